@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# WERROR=1 makes warnings errors. O= moves the user-space objects.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+O ?= .build/host
+MAKEFLAGS += --no-print-directory
+
+all: modules tool
+
+modules:
+	@test -d $(KDIR) || { echo "No kernel headers in $(KDIR): install them, or set KDIR=" >&2; exit 1; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+include user/Makefile selftests/Makefile $(wildcard scripts/*.mk)
+
+test:
+	@scripts/install-deps tool test
+	@selftests/run --guest 'uml --debug' $(T)
+
+bench:
+	@scripts/install-deps tool test qemu bench
+	@selftests/bench/run $(B)
+
+clean:
+	rm -rf .build user/rostick user/rostick-laptop Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
+
+.PHONY: all modules test bench clean FORCE

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the lab's scripts share. Messages go to stderr, because several of the
+# scripts answer with a path on stdout.
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+LAB=$TOP/scripts/lab
+# Kernels take minutes to build, so they outlive any one checkout.
+CACHE=${ROSTICK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rostick}
+export TOP LAB CACHE
+
+say() {
+	echo "$*" >&2
+}
+
+die() {
+	say "${0##*/}: $*"
+	exit 1
+}
+
+# cached DIR COMMAND...: COMMAND fills DIR, unless an earlier run finished it.
+cached() {
+	local dir=$1 lock
+
+	shift
+	[[ -e $dir/.complete ]] && return
+	mkdir -p "${dir%/*}"
+	exec {lock}>"$dir.lock"
+	flock "$lock"
+	if [[ ! -e $dir/.complete ]]; then
+		rm -rf "$dir"
+		mkdir "$dir"
+		"$@" >&2
+		touch "$dir/.complete"
+	fi
+	exec {lock}>&-
+}
+
+# quietly LOG COMMAND...: show COMMAND's output only if it fails.
+quietly() {
+	local log=$1
+
+	shift
+	"$@" >"$log" 2>&1 && return
+	tail -n 40 "$log" >&2
+	die "'$*' failed; its output is in $log"
+}
+
+# build_modules DIR MAKE_ARGUMENT...: build the modules in a mirror of their
+# source under DIR, so that one checkout serves several kernels.
+build_modules() {
+	local dir=$1
+
+	shift
+	mkdir -p "$dir/selftests"
+	find "$dir" -xtype l -delete
+	cp -rsf "$TOP/Kbuild" "$TOP/kmod" "$dir"
+	[[ ! -d $TOP/selftests/kmod ]] || cp -rsf "$TOP/selftests/kmod" "$dir/selftests"
+	MAKEFLAGS='' make -s "$@" M="$dir" ${WERROR:+WERROR=1} modules >&2
+}

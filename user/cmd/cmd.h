@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_CMD_H
+#define ROSTICK_CMD_H
+
+#include <stdlib.h>
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE: bad usage or a bad config. */
+#define EXIT_USAGE 2
+
+/*
+ * argv[0] is the verb. Each answers --help itself and returns the exit status;
+ * main() prints the recorded error if that is not EXIT_SUCCESS.
+ */
+int cmd_setup(int argc, char **argv);
+int cmd_confirm(int argc, char **argv);
+int cmd_down(int argc, char **argv);
+int cmd_status(int argc, char **argv);
+int cmd_check(int argc, char **argv);
+int cmd_daemon(int argc, char **argv);
+int cmd_tune(int argc, char **argv);
+int cmd_bond(int argc, char **argv);
+int cmd_bloat(int argc, char **argv);
+
+#endif

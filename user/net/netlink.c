@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netlink/attr.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "error.h"
+#include "net/netlink.h"
+
+static struct nl_sock *route_socket;
+
+struct nl_sock *netlink_socket(void)
+{
+	const int on = 1;
+	int err, fd;
+
+	if (route_socket)
+		return route_socket;
+	route_socket = nl_socket_alloc();
+	err = route_socket ? nl_connect(route_socket, NETLINK_ROUTE) :
+			     -NLE_NOMEM;
+	if (err) {
+		netlink_close();
+		error_record("cannot open a netlink socket: %s",
+			     nl_geterror(err));
+		return NULL;
+	}
+	nl_socket_enable_msg_peek(route_socket);
+	nl_socket_disable_seq_check(route_socket);
+	fd = nl_socket_get_fd(route_socket);
+	setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
+	setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
+	return route_socket;
+}
+
+void netlink_close(void)
+{
+	nl_socket_free(route_socket);
+	route_socket = NULL;
+}
+
+static struct nlattr *find_explanation(const struct nlmsghdr *reply)
+{
+	const int flags = NLM_F_ACK_TLVS | NLM_F_CAPPED;
+
+	if ((reply->nlmsg_flags & flags) != flags)
+		return NULL;
+	return nlmsg_find_attr((struct nlmsghdr *)reply,
+			       sizeof(struct nlmsgerr), NLMSGERR_ATTR_MSG);
+}
+
+int netlink_refusal(const struct nlmsghdr *reply)
+{
+	const struct nlmsgerr *refusal = nlmsg_data(reply);
+	const struct nlattr *text;
+
+	if (!nlmsg_valid_hdr(reply, sizeof(*refusal)) || refusal->error > 0 ||
+	    refusal->error < -4095) {
+		errno = EBADMSG;
+		return error_set("the kernel's reply is malformed");
+	}
+	if (!refusal->error)
+		return 0;
+	text = find_explanation(reply);
+	errno = -refusal->error;
+	if (text)
+		return error_set("%.*s", nla_len(text),
+				 (const char *)nla_data(text));
+	if (errno == EPERM)
+		return error_set("not permitted; run this as root");
+	return error_set("%s", strerror(errno));
+}
+
+/* Reads to the end even after a failure, so the next request starts clean. */
+static int receive(uint32_t sequence, netlink_reply_fn on_reply, void *arg)
+{
+	bool done = false;
+	int err = 0;
+
+	while (!done) {
+		struct sockaddr_nl sender;
+		unsigned char *buffer = NULL;
+		int left = nl_recv(route_socket, &sender, &buffer, NULL);
+
+		if (left <= 0)
+			return error_set("cannot read from the kernel: %s",
+					 nl_geterror(left));
+		for (struct nlmsghdr *reply = (struct nlmsghdr *)buffer;
+		     nlmsg_ok(reply, left); reply = nlmsg_next(reply, &left)) {
+			if (sender.nl_pid || reply->nlmsg_seq != sequence)
+				continue;
+			done = reply->nlmsg_type == NLMSG_DONE ||
+			       reply->nlmsg_type == NLMSG_ERROR;
+			if (!err && reply->nlmsg_type == NLMSG_ERROR)
+				err = netlink_refusal(reply);
+			else if (!err && !done && on_reply)
+				err = on_reply(reply, arg);
+		}
+		free(buffer);
+	}
+	return err;
+}
+
+int netlink_request(struct nl_msg *request, netlink_reply_fn on_reply,
+		    void *arg)
+{
+	int err = -1;
+
+	if (!request)
+		return error_set("out of memory");
+	if (netlink_socket()) {
+		err = nl_send_auto(route_socket, request);
+		if (err < 0)
+			err = error_set("cannot write to the kernel: %s",
+					nl_geterror(err));
+		else
+			err = receive(nlmsg_hdr(request)->nlmsg_seq, on_reply,
+				      arg);
+	}
+	nlmsg_free(request);
+	return err;
+}
