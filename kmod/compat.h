@@ -9,6 +9,7 @@
 #include <linux/hrtimer.h>
 #include <linux/netdevice.h>
 #include <net/rtnetlink.h>
+#include <net/sch_generic.h>
 
 #include "probes.h"
 
@@ -16,6 +17,14 @@
 #ifdef HAVE_GSO_HEADER
 #include <net/gso.h>
 #endif
+
+/* Where the kernel counts a packet's segments for the qdisc's statistics. */
+static inline void qdisc_skb_set_segs(struct sk_buff *skb, u16 segments)
+{
+#ifdef HAVE_PKT_SEGS
+	qdisc_skb_cb(skb)->pkt_segs = segments;
+#endif
+}
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void
