@@ -82,8 +82,8 @@ void bulk_print(const char *prefix, const struct bulk *bulk)
 	up = bulk->flows[0].kind == REQUEST_UPLOAD;
 	for (int i = 0; i < bulk->count; i++) {
 		info = flow_info(&bulk->flows[i]);
-		segments +=
-			up ? info.tcpi_data_segs_out : info.tcpi_data_segs_in;
+		segments += up ? info.tcpi_data_segs_out :
+				 info.tcpi_data_segs_in;
 		disordered += info.tcpi_rcv_ooopack;
 		resent += info.tcpi_total_retrans;
 		marked += info.tcpi_delivered_ce;

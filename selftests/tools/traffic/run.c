@@ -117,8 +117,8 @@ static void start_stream(struct run *run, int direction, int64_t rate)
 	if (!rate)
 		return;
 	stream->path = &run->path;
-	stream->kind =
-		direction == UP ? REQUEST_STREAM_UP : REQUEST_STREAM_DOWN;
+	stream->kind = direction == UP ? REQUEST_STREAM_UP :
+					 REQUEST_STREAM_DOWN;
 	stream->plan = (struct stream_plan){
 		.start = run->start,
 		.measured = run->measured,

@@ -1,0 +1,166 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The scenarios of line.bench. Each row_NAME PEER runs in a guest of its own and
+# prints NAME=NUMBER lines. Shapers are set to 95% of the line.
+
+BASE_MS=20
+
+# shaped_house PEER DOWN_MBIT UP_MBIT [HOST VLAN [TRUNK_MBIT]]
+shaped_house() {
+	house "$2mbit" "$3mbit"
+	[[ ! ${4-} ]] || house_host "$4" "$5"
+	[[ ! ${6-} ]] || house_trunk_rate "$6mbit"
+	peer "$1" $(($2 * 950)) $(($3 * 950)) ${6:+$(($6 * 950))kbit}
+	# Neighbour discovery is not part of any row.
+	on pc traffic check "$SERVER" >/dev/null
+}
+
+# load HOST OPTION...: into the file /run/HOST. Later options win.
+load() {
+	on "$1" traffic run "$SERVER" --warmup 3 --time 5 "${@:2}" >"/run/$1"
+}
+
+# measured_by HOST NAME
+measured_by() {
+	figure "$(<"/run/$1")" "$2"
+}
+
+# rounded EXPRESSION: to three digits, or to two decimals if that is fewer.
+rounded() {
+	awk "BEGIN { n = $1; printf n < 10 ? \"%.2f\" : n < 100 ? \"%.1f\" : \"%.0f\", n }"
+}
+
+# print_mbit NAME HOST down|up
+print_mbit() {
+	echo "$1=$(awk "BEGIN { n = $(measured_by "$2" "$3_kbit") / 1000
+		printf n < 1 ? \"%.3f\" : n < 100 ? \"%.2f\" : \"%.1f\", n }")"
+}
+
+print_delay() {
+	local p
+
+	for p in p50 p99; do
+		echo "$p=$(rounded "$(measured_by pc "rtt_${p}_us") / 1000 - $BASE_MS")"
+	done
+}
+
+# both_ways OPTION...
+both_ways() {
+	load pc --down 4 --up 4 "$@"
+	print_delay
+	print_mbit down pc down
+	print_mbit up pc up
+}
+
+row_vdsl() {
+	shaped_house "$1" 100 20
+	both_ways --time 10
+}
+
+row_adsl() {
+	shaped_house "$1" 10 1
+	both_ways --warmup 10 --time 30
+}
+
+row_cable() {
+	shaped_house "$1" 900 40
+	both_ways --time 3 --probe 7
+}
+
+# The timeout stands for a port's interrupt coalescing, and is long enough for
+# frames to meet at this line's rate.
+row_gro() {
+	shaped_house "$1" 100 20
+	on switch ethtool -K trunk tso off
+	on router ethtool -K eth0 gro on
+	on router tee /sys/class/net/eth0/gro_flush_timeout <<<150000 >/dev/null
+	both_ways
+}
+
+row_bbr() {
+	shaped_house "$1" 100 20
+	both_ways --cc bbr
+}
+
+row_near() {
+	BASE_MS=5
+	shaped_house "$1" 100 20
+	house_delay ${BASE_MS}ms
+	both_ways
+}
+
+row_far() {
+	BASE_MS=100
+	shaped_house "$1" 100 20
+	house_delay ${BASE_MS}ms
+	both_ways --warmup 5 --time 10
+}
+
+row_web() {
+	shaped_house "$1" 100 20
+	load pc --down 4 --up 4 --web 20
+	echo "fetch_p50=$(rounded "$(measured_by pc web_p50_us) / 1000")"
+	echo "fetch_p99=$(rounded "$(measured_by pc web_p99_us) / 1000")"
+}
+
+# One direction at a time, so that ACKs take no part of a host's share.
+row_hosts() {
+	local way few many
+
+	shaped_house "$1" 50 20 hog 20
+	for way in down up; do
+		load hog "--$way" 24 --probe 0 &
+		load pc "--$way" 2 --probe 0
+		wait $!
+		few=$(measured_by pc ${way}_kbit) many=$(measured_by hog ${way}_kbit)
+		echo "$way=$(compute 0 "100 * $few / ($few + $many)")"
+	done
+}
+
+row_lans() {
+	shaped_house "$1" 100 20 tv 30
+	load tv --down 4 --probe 0 &
+	load pc --down 4
+	wait $!
+	print_delay
+}
+
+# copy OPTION...: "nas" fetches from "pc", across the VLANs.
+copy() {
+	on pc traffic serve
+	load nas "${ADDRESS[pc]}" --down 4 --probe 0 "$@"
+	print_mbit copy nas down
+}
+
+row_copy() {
+	shaped_house "$1" 50 10 nas 30 400
+	copy --warmup 0.5 --time 1
+}
+
+row_trunk() {
+	shaped_house "$1" 100 20 nas 30 1000
+	copy --warmup 2 --time 2 &
+	load pc --down 4 --warmup 2 --time 2 --probe 7
+	wait $!
+	print_delay
+	print_mbit down pc down
+}
+
+# The line carries 95.6 Mbit/s of payload.
+row_router() {
+	shaped_house "$1" 100 20
+	load router --down 4 --probe 0 &
+	load pc --down 4
+	wait $!
+	print_delay
+	echo "router=$(compute 0 "$(measured_by router down_kbit) / 956")"
+	echo "host=$(compute 0 "$(measured_by pc down_kbit) / 956")"
+}
+
+row_flood() {
+	shaped_house "$1" 100 20
+	load router --udp-down 80mbit --probe 0 &
+	load pc --down 4
+	wait $!
+	print_mbit down pc down
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * frames: all of a router's surroundings, played from one packet socket, so
+ * that the router's own work can be counted.
+ *
+ * Each millisecond, 24 full-size frames come down on VLAN 10 and 12 small ones
+ * go up on VLAN 20. UDP flows take turns frame by frame. TCP flows take turns
+ * in trains, as GRO would find them, and the small frames acknowledge the train
+ * before. Every frame follows from its number, so that one process can carry on
+ * where another stopped.
+ *
+ * The router is 02:00:00:00:00:01 and 198.51.100.2, and must keep source ports
+ * when it translates. Its gateway is 02:00:00:00:00:02. Host N is
+ * 02:00:00:00:01:N and 192.168.20.N, from N = 2.
+ */
+#include <arpa/inet.h>
+#include <err.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <linux/ip.h>
+#include <linux/tcp.h>
+#include <linux/udp.h>
+#include <net/if.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define DOWN_PER_TICK 24
+#define FRAMES_PER_TICK 36
+#define TRAIN 8
+#define MSS 1448
+#define SMALL 52
+#define WAN_ADDRESS 0xc6336402
+#define SERVER_ADDRESS 0xcb007102
+#define LAN_NETWORK 0xc0a81400
+
+enum direction {
+	DOWN,
+	UP
+};
+
+struct frame {
+	struct ethhdr ethernet;
+	__be16 vlan, protocol;
+	struct iphdr ip;
+	union {
+		struct udphdr udp;
+		struct tcphdr tcp;
+	};
+	uint8_t options[12];
+	uint8_t zeros[MSS];
+} __attribute__((packed));
+
+struct generator {
+	int fd, queued;
+	bool tcp;
+	uint32_t port, flows, hosts;
+	struct timespec tick;
+	struct frame frames[FRAMES_PER_TICK];
+	struct iovec data[FRAMES_PER_TICK];
+	struct mmsghdr messages[FRAMES_PER_TICK];
+};
+
+/* What TCP has to say; UDP ignores all but the length. */
+struct segment {
+	uint32_t length, seq, ack;
+	bool syn;
+};
+
+static __sum16 checksum(const void *data, size_t size, uint32_t sum)
+{
+	const uint8_t *bytes = data;
+
+	for (size_t i = 0; i < size; i += 2)
+		sum += bytes[i] << 8 | bytes[i + 1];
+	sum = (sum & 0xffff) + (sum >> 16);
+	return htons(~(sum + (sum >> 16)));
+}
+
+static void fill_network(struct frame *frame, enum direction way, uint8_t host,
+			 uint32_t length)
+{
+	bool up = way == UP;
+
+	frame->ethernet = (struct ethhdr){
+		.h_dest = { 2, 0, 0, 0, 0, 1 },
+		.h_source = { 2, 0, 0, 0, up, up ? host : 2 },
+		.h_proto = htons(ETH_P_8021Q),
+	};
+	frame->vlan = htons(up ? 20 : 10);
+	frame->protocol = htons(ETH_P_IP);
+	frame->ip = (struct iphdr){
+		.version = 4,
+		.ihl = 5,
+		.tot_len = htons(length),
+		.frag_off = htons(0x4000),
+		.ttl = 64,
+	};
+	frame->ip.saddr = htonl(up ? LAN_NETWORK + host : SERVER_ADDRESS);
+	frame->ip.daddr = htonl(up ? SERVER_ADDRESS : WAN_ADDRESS);
+}
+
+static void fill_tcp(struct frame *frame, enum direction way,
+		     struct segment segment)
+{
+	/* MSS, SACK and a window scale; later, time stamps. */
+	static const uint8_t opening[12] = { 2, 4, 5, 180, 4, 2, 3, 3, 7 };
+	static const uint8_t ordinary[12] = { 1, 1, 8, 10, 0, 0, 0, 1 };
+	const uint8_t *addresses =
+		(uint8_t *)frame + offsetof(struct frame, ip.saddr);
+
+	frame->tcp = (struct tcphdr){
+		.source = frame->udp.source,
+		.dest = frame->udp.dest,
+		.seq = htonl(segment.seq),
+		.ack_seq = htonl(segment.ack),
+		.doff = 8,
+		.syn = segment.syn,
+		.ack = !segment.syn || way == DOWN,
+		.window = htons(60000),
+	};
+	memcpy(frame->options, segment.syn ? opening : ordinary, 12);
+	frame->tcp.check =
+		checksum(addresses, 8 + 32, IPPROTO_TCP + segment.length - 20);
+}
+
+static void send_on_tick(struct generator *g)
+{
+	g->tick.tv_nsec += 1000000;
+	g->tick.tv_sec += g->tick.tv_nsec / 1000000000;
+	g->tick.tv_nsec %= 1000000000;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &g->tick, NULL);
+	sendmmsg(g->fd, g->messages, g->queued, 0);
+	g->queued = 0;
+}
+
+static void emit(struct generator *g, enum direction way, uint32_t flow,
+		 struct segment segment)
+{
+	struct frame *frame = &g->frames[g->queued];
+	struct iovec *data = &g->data[g->queued];
+	__be16 ports[] = { [DOWN] = htons(g->port), [UP] = htons(10000 + flow) };
+
+	fill_network(frame, way, 2 + flow % g->hosts, segment.length);
+	frame->ip.protocol = g->tcp ? IPPROTO_TCP : IPPROTO_UDP;
+	frame->ip.check =
+		checksum((uint8_t *)frame + offsetof(struct frame, ip),
+			 sizeof(frame->ip), 0);
+	frame->udp = (struct udphdr){ ports[way], ports[!way],
+				      htons(segment.length - 20), 0 };
+	if (g->tcp)
+		fill_tcp(frame, way, segment);
+	data->iov_base = frame;
+	data->iov_len = offsetof(struct frame, ip) + segment.length;
+	g->messages[g->queued].msg_hdr.msg_iov = data;
+	g->messages[g->queued].msg_hdr.msg_iovlen = 1;
+	if (++g->queued == FRAMES_PER_TICK)
+		send_on_tick(g);
+}
+
+/* Slowly enough that each step has passed a shaper before its answer comes. */
+static void open_flows(struct generator *g)
+{
+	static const struct segment steps[] = {
+		{ SMALL, 0, 0, true },
+		{ SMALL, 0, 1, true },
+		{ SMALL, 1, 1, false },
+	};
+
+	for (int step = 0; step < 3; step++) {
+		for (uint32_t flow = 0; flow < g->flows; flow++) {
+			emit(g, step == 1 ? DOWN : UP, flow, steps[step]);
+			if (g->queued == 8)
+				send_on_tick(g);
+		}
+		for (int pause = 0; pause < 20; pause++)
+			send_on_tick(g);
+	}
+}
+
+static void send_load(struct generator *g, uint32_t from, uint32_t ticks)
+{
+	uint32_t train = g->tcp ? TRAIN : 1;
+
+	for (uint32_t n = from * DOWN_PER_TICK;
+	     n < (from + ticks) * DOWN_PER_TICK; n++) {
+		uint32_t flow = n / train % g->flows;
+		uint32_t before = n / train / g->flows * train + n % train;
+		uint32_t seen = before < train ? 0 : before + 1 - train;
+
+		emit(g, DOWN, flow,
+		     (struct segment){ 1500, 1 + before * MSS, 1, false });
+		if (n % 2)
+			emit(g, UP, g->tcp ? flow : n / 2 % g->flows,
+			     (struct segment){ SMALL, 1, 1 + seen * MSS,
+					       false });
+	}
+	/* Let the router's queues empty. */
+	for (int pause = 0; pause < 5; pause++)
+		send_on_tick(g);
+}
+
+static uint32_t number(const char *text)
+{
+	return strtoul(text, NULL, 10);
+}
+
+int main(int argc, char **argv)
+{
+	struct sockaddr_ll device = { .sll_family = AF_PACKET };
+	static struct generator g;
+	int room = 64 << 20;
+
+	if ((argc != 6 && argc != 8) || !number(argv[4]) || !number(argv[5])) {
+		fputs("usage: frames DEVICE udp|tcp PORT FLOWS HOSTS [FROM_MS LENGTH_MS]\n"
+		      "Without the times, open the flows; with them, load them.\n",
+		      stderr);
+		return 2;
+	}
+	device.sll_ifindex = (int)if_nametoindex(argv[1]);
+	g.tcp = !strcmp(argv[2], "tcp");
+	g.port = number(argv[3]);
+	g.flows = number(argv[4]);
+	g.hosts = number(argv[5]);
+	g.fd = socket(AF_PACKET, SOCK_RAW, 0);
+	if (g.fd < 0 || !device.sll_ifindex ||
+	    bind(g.fd, (struct sockaddr *)&device, sizeof(device)))
+		err(1, "cannot send on %s", argv[1]);
+	setsockopt(g.fd, SOL_SOCKET, SO_SNDBUFFORCE, &room, sizeof(room));
+	clock_gettime(CLOCK_MONOTONIC, &g.tick);
+	if (argc == 6)
+		open_flows(&g);
+	else
+		send_load(&g, number(argv[6]), number(argv[7]));
+	return 0;
+}
