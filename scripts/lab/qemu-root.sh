@@ -109,14 +109,16 @@ pack_checkout() {
 }
 
 # build_programs SUITE ARCH ROOT DIR: the tool and the tests, against ROOT.
-build_programs() {
+build_programs() (
 	local gnu
 
 	gnu=$(triplet "$2")
 	mkdir -p "$4"
+	exec 9<"$4"
+	flock 9
 	MAKEFLAGS='' PKG_CONFIG_SYSROOT_DIR=$3 \
 		PKG_CONFIG_LIBDIR=$3/usr/lib/$gnu/pkgconfig:$3/usr/share/pkgconfig \
-		with_compiler "$1" "$2" flock "$4" make -s -C "$TOP" -j"$(nproc)" \
+		with_compiler "$1" "$2" make -s -C "$TOP" -j"$(nproc)" \
 		O="${4#"$TOP"/}" CC="$gnu-gcc --sysroot=$3" AR="$gnu-ar" PKG_CONFIG=pkgconf \
 		KSELFTEST="$("$LAB/kernel-source")/tools/testing/selftests" test-programs >&2
-}
+)
