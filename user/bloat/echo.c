@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "bloat/clock.h"
+#include "bloat/echo.h"
+
+/* From <linux/icmp.h>, which cannot be included beside the C library's headers. */
+#define RAW_ICMP_FILTER 1
+
+#define IPV4_HEADER_MAX 60
+
+/* The same in both families, but for the value of @type. */
+struct echo_packet {
+	uint8_t type;
+	uint8_t code;
+	uint16_t checksum;
+	uint16_t id;
+	uint16_t short_seq;
+	uint32_t token;
+	uint32_t seq;
+};
+
+static bool is_v6(const struct echo *echo)
+{
+	return echo->peer.any.sa_family == AF_INET6;
+}
+
+/* Only saves wake-ups: echo_receive() checks the type again. */
+static void pass_replies_only(const struct echo *echo)
+{
+	const uint32_t blocked = ~(1U << ICMP_ECHOREPLY);
+	struct icmp6_filter filter;
+
+	if (!is_v6(echo)) {
+		setsockopt(echo->fd, SOL_RAW, RAW_ICMP_FILTER, &blocked,
+			   sizeof(blocked));
+		return;
+	}
+	ICMP6_FILTER_SETBLOCKALL(&filter);
+	ICMP6_FILTER_SETPASS(ICMP6_ECHO_REPLY, &filter);
+	setsockopt(echo->fd, IPPROTO_ICMPV6, ICMP6_FILTER, &filter,
+		   sizeof(filter));
+}
+
+/* Returns -1 with errno set if neither kind of ICMP socket is allowed. */
+int echo_open(struct echo *echo, const union endpoint *peer,
+	      const struct egress *egress)
+{
+	const int family = peer->any.sa_family, on = 1;
+	const int protocol = family == AF_INET6 ? IPPROTO_ICMPV6 : IPPROTO_ICMP;
+
+	echo->peer = *peer;
+	endpoint_set_port(&echo->peer, 0);
+	if (getrandom(&echo->token, sizeof(echo->token), GRND_NONBLOCK) < 0)
+		echo->token = (uint32_t)(uint64_t)(clock_now() * 1e9);
+
+	echo->fd = egress_socket(egress, family, SOCK_DGRAM, protocol);
+	echo->raw = echo->fd < 0;
+	if (echo->raw)
+		echo->fd = egress_socket(egress, family, SOCK_RAW, protocol);
+	if (echo->fd < 0)
+		return -1;
+	if (echo->raw)
+		pass_replies_only(echo);
+	setsockopt(echo->fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof(on));
+	return 0;
+}
+
+static uint16_t checksum(const struct echo_packet *packet)
+{
+	uint16_t words[sizeof(*packet) / 2];
+	uint32_t sum = 0;
+
+	memcpy(words, packet, sizeof(words));
+	for (size_t i = 0; i < sizeof(*packet) / 2; i++)
+		sum += words[i];
+	sum = (sum & 0xffff) + (sum >> 16);
+	return ~(sum + (sum >> 16));
+}
+
+bool echo_send(const struct echo *echo, uint32_t seq)
+{
+	struct echo_packet packet = {
+		.type = is_v6(echo) ? ICMP6_ECHO_REQUEST : ICMP_ECHO,
+		.id = (uint16_t)echo->token,
+		.short_seq = htons((uint16_t)seq),
+		.token = echo->token,
+		.seq = seq,
+	};
+
+	packet.checksum = checksum(&packet);
+	return sendto(echo->fd, &packet, sizeof(packet), 0, &echo->peer.any,
+		      endpoint_size(&echo->peer)) > 0;
+}
+
+/*
+ * The kernel stamps packets by the wall clock, which may be stepped. Taking
+ * only the packet's age from it confines a step to the one reply it falls on.
+ */
+static double arrival_time(struct msghdr *message)
+{
+	const struct cmsghdr *control = CMSG_FIRSTHDR(message);
+	struct timespec stamp, wall;
+	double age;
+
+	if (!control || control->cmsg_level != SOL_SOCKET ||
+	    control->cmsg_type != SCM_TIMESTAMPNS)
+		return clock_now();
+	memcpy(&stamp, CMSG_DATA(control), sizeof(stamp));
+	clock_gettime(CLOCK_REALTIME, &wall);
+	age = (double)(wall.tv_sec - stamp.tv_sec) +
+	      (double)(wall.tv_nsec - stamp.tv_nsec) / 1e9;
+	return clock_now() - (age > 0 ? age : 0);
+}
+
+static bool parse_reply(const struct echo *echo, const uint8_t *data,
+			size_t length, uint32_t *seq)
+{
+	const size_t ip_header =
+		echo->raw && !is_v6(echo) && length ? (data[0] & 0xfU) * 4 : 0;
+	struct echo_packet packet;
+
+	if (length < ip_header + sizeof(packet))
+		return false;
+	memcpy(&packet, data + ip_header, sizeof(packet));
+	*seq = packet.seq;
+	return packet.type ==
+		       (is_v6(echo) ? ICMP6_ECHO_REPLY : ICMP_ECHOREPLY) &&
+	       packet.token == echo->token;
+}
+
+/* Reads one packet, and returns whether it answers a request of ours. */
+bool echo_receive(const struct echo *echo, uint32_t *seq, double *arrived)
+{
+	uint8_t data[IPV4_HEADER_MAX + sizeof(struct echo_packet)];
+	union {
+		struct cmsghdr align;
+		char space[CMSG_SPACE(sizeof(struct timespec))];
+	} control;
+	struct iovec vector = { data, sizeof(data) };
+	struct msghdr message = {
+		.msg_iov = &vector,
+		.msg_iovlen = 1,
+		.msg_control = &control,
+		.msg_controllen = sizeof(control),
+	};
+	const ssize_t length = recvmsg(echo->fd, &message, 0);
+
+	if (length < 0 || !parse_reply(echo, data, length, seq))
+		return false;
+	*arrived = arrival_time(&message);
+	return true;
+}
