@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libiperf reports nothing until a test is over and does not hand out its
+ * sockets, so they are found by trying each descriptor of the process that it
+ * runs in. The kernel's counters also say what was delivered, where libiperf
+ * counts what a sender wrote into its buffer.
+ */
+#include <errno.h>
+#include <linux/tcp.h>
+#include <math.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include "bloat/clock.h"
+#include "bloat/flows.h"
+
+#define FDS_MAX 1024
+#define FDS_GAP_MAX \
+	4 /* descriptors are dealt lowest first, so a gap is the end */
+#define STATE_ESTABLISHED 1
+#define BATCH_MIN 4096
+#define BATCH_MAX 65536
+
+struct flow {
+	uint64_t received;
+	uint64_t acked;
+};
+
+struct mean {
+	double sum;
+	double count;
+};
+
+static void mean_add(struct mean *mean, uint32_t microseconds)
+{
+	if (!microseconds)
+		return;
+	mean->sum += microseconds / 1e6;
+	mean->count++;
+}
+
+static double mean_value(const struct mean *mean)
+{
+	return mean->count > 0 ? mean->sum / mean->count : NAN;
+}
+
+/* A counter that went back belongs to a new socket with the old one's number. */
+static uint64_t advance(uint64_t *last, uint64_t now)
+{
+	const uint64_t moved = now >= *last ? now - *last : now;
+
+	*last = now;
+	return moved;
+}
+
+/* Waking for each packet costs a small machine more than receiving it does. */
+static void batch_reads(int fd, uint64_t received)
+{
+	const int bytes = received / 4 < BATCH_MAX ? (int)(received / 4) :
+						     BATCH_MAX;
+
+	if (bytes >= BATCH_MIN)
+		setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof(bytes));
+}
+
+/* @sample holds the previous one, or zeros. */
+void flows_sample(struct flows_sample *sample, bool batched)
+{
+	static struct flow flows[FDS_MAX];
+	struct mean receive_rtt = { 0 }, send_rtt = { 0 };
+
+	sample->time = clock_now();
+	sample->connections = 0;
+	for (int fd = 0, gap = 0; fd < FDS_MAX && gap < FDS_GAP_MAX; fd++) {
+		struct tcp_info info = { 0 };
+		socklen_t size = sizeof(info);
+		const int failed =
+			getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &size);
+		uint64_t received, acked;
+
+		gap = failed && errno == EBADF ? gap + 1 : 0;
+		if (failed || info.tcpi_state != STATE_ESTABLISHED)
+			continue;
+		received =
+			advance(&flows[fd].received, info.tcpi_bytes_received);
+		acked = advance(&flows[fd].acked, info.tcpi_bytes_acked);
+		if (received)
+			mean_add(&receive_rtt, info.tcpi_rcv_rtt);
+		if (acked)
+			mean_add(&send_rtt, info.tcpi_rtt);
+		if (batched)
+			batch_reads(fd, received);
+		sample->received += received;
+		sample->acked += acked;
+		sample->mss = info.tcpi_snd_mss;
+		sample->connections++;
+	}
+	sample->receive_rtt = mean_value(&receive_rtt);
+	sample->send_rtt = mean_value(&send_rtt);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_BLOAT_FLOWS_H
+#define ROSTICK_BLOAT_FLOWS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What the kernel knows of all of this process's TCP connections. */
+struct flows_sample {
+	double time; /* by clock_now() */
+	uint64_t received; /* bytes so far */
+	uint64_t acked;
+	double receive_rtt; /* the mean in seconds, over flows that moved; NAN if none did */
+	double send_rtt;
+	uint32_t connections;
+	uint32_t mss;
+};
+
+/* Reading @batched lets data gather for a few milliseconds before each wake-up. */
+void flows_sample(struct flows_sample *sample, bool batched);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <linux/errqueue.h>
+
+#include "bloat/clock.h"
+#include "bloat/interrupt.h"
+#include "bloat/knock.h"
+#include "bloat/locate.h"
+#include "config/number.h"
+#include "error.h"
+
+#define ADDRESSES_MAX 4
+#define KNOCKS_MAX (ADDRESSES_MAX * PORT_RANGE_MAX)
+#define KNOCK_STAGGER \
+	0.25 /* the head start that each candidate has on the next */
+#define SERVER_PATIENCE 4.0
+#define HOP_PATIENCE 0.5
+#define TRACEROUTE_PORT 33434
+
+/* Every port of every address is a candidate; the addresses take turns. */
+struct search {
+	union endpoint addresses[ADDRESSES_MAX];
+	unsigned int address_count;
+	struct port_range ports;
+	struct pollfd knocks[KNOCKS_MAX];
+	double sent[KNOCKS_MAX];
+	unsigned int started;
+	unsigned int waiting;
+	int reason;
+};
+
+int port_range_parse(const char *text, struct port_range *ports)
+{
+	const size_t dash = strcspn(text, "-");
+	uint32_t first, last;
+	char head[16];
+
+	snprintf(head, sizeof(head), "%.*s", (int)dash, text);
+	if (dash >= sizeof(head) ||
+	    number_parse(head, "a port", 1, UINT16_MAX, &first) ||
+	    number_parse(text[dash] ? text + dash + 1 : head, "a port", first,
+			 UINT16_MAX, &last))
+		return error_set(
+			"'%s' is not a port: write 5201, or a range such as 5201-5210",
+			text);
+	if (last - first >= PORT_RANGE_MAX)
+		return error_set(
+			"the range %s is too wide: give at most %d ports", text,
+			PORT_RANGE_MAX);
+	*ports = (struct port_range){ first, last };
+	return 0;
+}
+
+static int resolve(const struct server_name *name, struct search *search)
+{
+	const struct addrinfo hints = { .ai_family = name->family,
+					.ai_socktype = SOCK_STREAM };
+	struct addrinfo *list;
+	const int failure = getaddrinfo(name->host, NULL, &hints, &list);
+
+	if (failure)
+		return error_set("cannot find the address of '%s': %s",
+				 name->host, gai_strerror(failure));
+	for (const struct addrinfo *each = list; each; each = each->ai_next) {
+		/* The last place goes to the last address, which is of the other family if any is. */
+		if (search->address_count == ADDRESSES_MAX)
+			search->address_count--;
+		memcpy(&search->addresses[search->address_count++],
+		       each->ai_addr, each->ai_addrlen);
+	}
+	freeaddrinfo(list);
+	return 0;
+}
+
+static struct server candidate(const struct search *search, unsigned int index)
+{
+	struct server server = {
+		.address = search->addresses[index % search->address_count],
+		.port = search->ports.first + index / search->address_count,
+	};
+
+	endpoint_set_port(&server.address, server.port);
+	return server;
+}
+
+/* A refusal proves that the host is there, which says more than any other failure. */
+static void note_failure(struct search *search, int reason)
+{
+	if (search->reason != ECONNREFUSED)
+		search->reason = reason;
+}
+
+static void knock_next(struct search *search, const struct egress *egress)
+{
+	const unsigned int index = search->started++;
+	const struct server server = candidate(search, index);
+
+	search->sent[index] = clock_now();
+	search->knocks[index].fd = knock_start(&server.address, egress);
+	search->knocks[index].events = POLLOUT;
+	if (search->knocks[index].fd < 0)
+		note_failure(search, errno);
+	else
+		search->waiting++;
+}
+
+static bool take_answers(struct search *search, struct server *server)
+{
+	for (unsigned int i = 0; i < search->started; i++) {
+		struct pollfd *knock = &search->knocks[i];
+		const double elapsed = clock_now() - search->sent[i];
+		double rtt;
+		int reason;
+
+		if (knock->fd < 0 || !knock->revents)
+			continue;
+		reason = knock_finish(knock->fd, elapsed, &rtt);
+		knock->fd = -1;
+		search->waiting--;
+		if (!reason) {
+			*server = candidate(search, i);
+			server->rtt = rtt < 0 ? elapsed : rtt;
+			return true;
+		}
+		note_failure(search, reason);
+	}
+	return false;
+}
+
+/* Returns 1 if a candidate listens, 0 if none does, and -1 if interrupted. */
+static int knock_all(struct search *search, const struct egress *egress,
+		     struct server *server)
+{
+	const unsigned int count =
+		search->address_count *
+		(search->ports.last - search->ports.first + 1U);
+	const double spread = SERVER_PATIENCE / 2 / count;
+	const double deadline = clock_now() + SERVER_PATIENCE;
+
+	while ((search->started < count || search->waiting) &&
+	       clock_now() < deadline) {
+		if (search->started < count)
+			knock_next(search, egress);
+		if (!search->waiting)
+			continue;
+		if (interrupt_poll(search->knocks, search->started,
+				   spread < KNOCK_STAGGER ? spread :
+							    KNOCK_STAGGER) < 0)
+			return -1;
+		if (take_answers(search, server))
+			return 1;
+	}
+	return 0;
+}
+
+static int explain_absence(const struct server_name *name, int reason)
+{
+	char ports[sizeof("ports 65535-65535")];
+
+	if (name->ports.first == name->ports.last)
+		snprintf(ports, sizeof(ports), "port %u", name->ports.first);
+	else
+		snprintf(ports, sizeof(ports), "ports %u-%u", name->ports.first,
+			 name->ports.last);
+	if (reason == ECONNREFUSED)
+		return error_set(
+			"nothing listens on %s %s: run 'iperf3 -s -p %u' there",
+			name->host, ports, name->ports.first);
+	return error_set(
+		"cannot reach %s %s (%s): check the address, and run 'iperf3 -s -p %u' there",
+		name->host, ports, strerror(reason), name->ports.first);
+}
+
+int locate_server(const struct server_name *name, const struct egress *egress,
+		  struct server *server)
+{
+	struct search search = { .ports = name->ports, .reason = ETIMEDOUT };
+	int found;
+
+	if (resolve(name, &search))
+		return -1;
+	found = knock_all(&search, egress, server);
+	for (unsigned int i = 0; i < search.started; i++)
+		if (search.knocks[i].fd >= 0)
+			close(search.knocks[i].fd);
+	if (!found)
+		return explain_absence(name, search.reason);
+	return found < 0 ? -1 : 0;
+}
+
+static bool send_one_hop(int fd, union endpoint peer)
+{
+	const bool v6 = peer.any.sa_family == AF_INET6;
+	const int level = v6 ? IPPROTO_IPV6 : IPPROTO_IP, one = 1;
+
+	endpoint_set_port(&peer, TRACEROUTE_PORT);
+	return !setsockopt(fd, level, v6 ? IPV6_UNICAST_HOPS : IP_TTL, &one,
+			   sizeof(one)) &&
+	       !setsockopt(fd, level, v6 ? IPV6_RECVERR : IP_RECVERR, &one,
+			   sizeof(one)) &&
+	       !sendto(fd, "", 0, 0, &peer.any, endpoint_size(&peer));
+}
+
+static bool read_time_exceeded(int fd, union endpoint *sender)
+{
+	union {
+		struct cmsghdr align;
+		char space[256];
+	} buffer;
+	struct msghdr message = { .msg_control = &buffer,
+				  .msg_controllen = sizeof(buffer) };
+	const struct cmsghdr *control;
+	struct sock_extended_err error;
+	bool v6;
+
+	if (recvmsg(fd, &message, MSG_ERRQUEUE) < 0)
+		return false;
+	control = CMSG_FIRSTHDR(&message);
+	if (!control)
+		return false;
+	memcpy(&error, CMSG_DATA(control), sizeof(error));
+	v6 = error.ee_origin == SO_EE_ORIGIN_ICMP6;
+	if (error.ee_type != (v6 ? ICMP6_TIME_EXCEEDED : ICMP_TIME_EXCEEDED))
+		return false;
+	memcpy(sender, CMSG_DATA(control) + sizeof(error),
+	       v6 ? sizeof(sender->v6) : sizeof(sender->v4));
+	return true;
+}
+
+/* Asking the network, as traceroute does, is right whatever the routing policy. */
+bool locate_first_hop(const union endpoint *server, const struct egress *egress,
+		      union endpoint *hop)
+{
+	struct pollfd error = { .fd = egress_socket(egress,
+						    server->any.sa_family,
+						    SOCK_DGRAM, 0) };
+	bool found;
+
+	if (error.fd < 0)
+		return false;
+	found = send_one_hop(error.fd, *server) &&
+		interrupt_poll(&error, 1, HOP_PATIENCE) > 0 &&
+		read_time_exceeded(error.fd, hop);
+	close(error.fd);
+	return found;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_BLOAT_LOCATE_H
+#define ROSTICK_BLOAT_LOCATE_H
+
+#include "bloat/endpoint.h"
+
+#define IPERF_PORT 5201
+#define PORT_RANGE_MAX 64
+
+struct port_range {
+	uint16_t first;
+	uint16_t last;
+};
+
+/* A server as the user named it. */
+struct server_name {
+	const char *host;
+	int family; /* or AF_UNSPEC */
+	struct port_range ports;
+};
+
+struct server {
+	union endpoint address;
+	uint16_t port;
+	double rtt; /* seconds, from one sample */
+};
+
+/* "5201" or "5201-5210" */
+int port_range_parse(const char *text, struct port_range *ports);
+
+/* Finds an address and a port that listen, within seconds and unseen by the server. */
+int locate_server(const struct server_name *name, const struct egress *egress,
+		  struct server *server);
+
+/* Finds the first router on the way, if there is one and it owns up. */
+bool locate_first_hop(const union endpoint *server, const struct egress *egress,
+		      union endpoint *hop);
+
+#endif

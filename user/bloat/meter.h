@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_BLOAT_METER_H
+#define ROSTICK_BLOAT_METER_H
+
+#include "bloat/load.h"
+#include "bloat/locate.h"
+#include "bloat/pinger.h"
+#include "bloat/progress.h"
+#include "bloat/run.h"
+
+#define METER_STREAMS 4
+
+struct meter_options {
+	struct server_name server;
+	struct egress egress;
+	unsigned int streams;
+};
+
+/* One spell of measuring. */
+struct meter_step {
+	const char *title;
+	unsigned int seconds;
+	bool loads[DIRECTIONS];
+};
+
+struct meter {
+	const struct meter_options *options;
+	struct run *run;
+	struct server server;
+	struct pinger pinger;
+	struct load load;
+	struct progress progress;
+};
+
+/* Finds the server and a way to probe it. Call meter_close() even if this fails. */
+int meter_open(struct meter *meter, const struct meter_options *options,
+	       struct run *run);
+void meter_close(struct meter *meter);
+
+/*
+ * Measures one step into @phase, and returns when the queues have drained. The
+ * run's idle phase must come first.
+ */
+int meter_measure(struct meter *meter, const struct meter_step *step,
+		  struct phase *phase);
+
+/* The whole test, with loaded phases of @seconds. */
+int meter_run(const struct meter_options *options, unsigned int seconds,
+	      struct run *run);
+
+#endif

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_BLOAT_STYLE_H
+#define ROSTICK_BLOAT_STYLE_H
+
+extern const char page_style[];
+
+#endif
