@@ -26,6 +26,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <time.h>
 
 #define DOWN_PER_TICK 24
@@ -181,22 +182,29 @@ static void open_flows(struct generator *g)
 	}
 }
 
-static void send_load(struct generator *g, uint32_t from, uint32_t ticks)
+/* Download frame number @n, or the small frame that follows an odd one. */
+static void emit_load(struct generator *g, enum direction way, uint32_t n)
 {
 	uint32_t train = g->tcp ? TRAIN : 1;
+	uint32_t flow = n / train % g->flows;
+	uint32_t before = n / train / g->flows * train + n % train;
+	uint32_t seen = before < train ? 0 : before + 1 - train;
 
-	for (uint32_t n = from * DOWN_PER_TICK;
-	     n < (from + ticks) * DOWN_PER_TICK; n++) {
-		uint32_t flow = n / train % g->flows;
-		uint32_t before = n / train / g->flows * train + n % train;
-		uint32_t seen = before < train ? 0 : before + 1 - train;
-
+	if (way == DOWN)
 		emit(g, DOWN, flow,
 		     (struct segment){ 1500, 1 + before * MSS, 1, false });
-		if (n % 2)
-			emit(g, UP, g->tcp ? flow : n / 2 % g->flows,
-			     (struct segment){ SMALL, 1, 1 + seen * MSS,
-					       false });
+	else
+		emit(g, UP, g->tcp ? flow : n / 2 % g->flows,
+		     (struct segment){ SMALL, 1, 1 + seen * MSS, false });
+}
+
+static void send_load(struct generator *g, uint32_t from, uint32_t ticks)
+{
+	for (uint32_t tick = from; tick < from + ticks; tick++) {
+		for (uint32_t i = 0; i < DOWN_PER_TICK; i++)
+			emit_load(g, DOWN, tick * DOWN_PER_TICK + i);
+		for (uint32_t i = 1; i < DOWN_PER_TICK; i += 2)
+			emit_load(g, UP, tick * DOWN_PER_TICK + i);
 	}
 	/* Let the router's queues empty. */
 	for (int pause = 0; pause < 5; pause++)
@@ -230,6 +238,8 @@ int main(int argc, char **argv)
 	    bind(g.fd, (struct sockaddr *)&device, sizeof(device)))
 		err(1, "cannot send on %s", argv[1]);
 	setsockopt(g.fd, SOL_SOCKET, SO_SNDBUFFORCE, &room, sizeof(room));
+	/* With slack, ticks would fall in step with a profiler's timer. */
+	prctl(PR_SET_TIMERSLACK, 1);
 	clock_gettime(CLOCK_MONOTONIC, &g.tick);
 	if (argc == 6)
 		open_flows(&g);

@@ -5,7 +5,9 @@
  * Counts what CPU 0 executes while COMMAND runs, in any process or in the
  * kernel, and prints instructions=N. With --profile it samples instead, and
  * prints "INSTRUCTIONS FUNCTION" lines. Code that runs with interrupts off is
- * then charged to the function that turns them back on.
+ * then charged to the function that turns them back on, or to idleness. The
+ * samples go by the clock, on which QEMU takes a nanosecond an instruction,
+ * because its counter overflows late.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -20,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PERIOD 20011 /* a prime, so as not to keep step with the load */
+#define PERIOD 50021 /* a prime, so as not to keep step with the load */
 #define RING_BYTES (8 << 20)
 #define MAX_SYMBOLS 400000
 
@@ -124,9 +126,10 @@ int main(int argc, char **argv)
 {
 	bool profile = argc > 1 && !strcmp(argv[1], "--profile");
 	struct perf_event_attr event = {
-		.type = PERF_TYPE_HARDWARE,
+		.type = profile ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE,
 		.size = sizeof(event),
-		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.config = profile ? PERF_COUNT_SW_CPU_CLOCK :
+				    PERF_COUNT_HW_INSTRUCTIONS,
 		.sample_period = profile ? PERIOD : 0,
 		.sample_type = PERF_SAMPLE_IP,
 		.disabled = 1,
