@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The queues that packets wait in, and the accounts of what they hold. */
+#ifndef ROSTICK_SHAPER_FLOW_H
+#define ROSTICK_SHAPER_FLOW_H
+
+#include <linux/hash.h>
+
+#include "packet.h"
+
+static inline bool flow_is_idle(const struct flow *flow)
+{
+	return !flow->turn.round.next;
+}
+
+/*
+ * All lanes share one set-associative table. A flow that finds its set full
+ * goes in its host's spare queue, so it never waits behind another host, and
+ * stays there until that drains, so that it is not reordered.
+ */
+static __always_inline struct flow *flow_find(struct tables *tables,
+					      struct share *share, u32 hash)
+{
+	u32 tag = hash ^ hash32_ptr(share), home = hash_32(tag, FLOW_BITS);
+	struct flow *flow;
+
+	for (u32 way = 0; way < FLOW_WAYS; way++)
+		if (tables->tags[home ^ way] == tag &&
+		    tables->flows[home ^ way].share == share)
+			return &tables->flows[home ^ way];
+
+	if (flow_is_idle(&share->spare))
+		share->spare_users = 0;
+	for (u32 way = 0; way < FLOW_WAYS; way++) {
+		flow = &tables->flows[home ^ way];
+		if (!flow_is_idle(flow) || share->spare_users & BIT(tag % 32))
+			continue;
+		tables->tags[home ^ way] = tag;
+		flow->share = share;
+		flow->codel = (struct codel){};
+		return flow;
+	}
+	share->spare_users |= BIT(tag % 32);
+	return &share->spare;
+}
+
+static __always_inline void flow_account(struct shaper *q, struct lane *lane,
+					 struct flow *flow,
+					 const struct sk_buff *skb, int sign)
+{
+	const struct packet_cb *cb = packet_cb(skb);
+	u32 memory = sign * cb->memory, length = sign * qdisc_pkt_len(skb);
+
+	flow->backlog += sign * cb->charge;
+	lane->frames += sign * cb->frames;
+	flow->turn.memory += memory;
+	flow->share->turn.memory += memory;
+	q->memory += memory;
+	lane->backlog += length;
+	q->sch->qstats.backlog += length;
+	WRITE_ONCE(q->sch->q.qlen, q->sch->q.qlen + sign);
+}
+
+static __always_inline void flow_push(struct shaper *q, struct lane *lane,
+				      struct flow *flow, struct sk_buff *skb)
+{
+	packet_cb(skb)->memory = skb->truesize;
+	__skb_queue_tail(&flow->packets, skb);
+	flow_account(q, lane, flow, skb, 1);
+	q->busy |= lane->bit;
+}
+
+/* Turns and debts matter only while there is a contest, so they end with it. */
+static __always_inline void flow_remove(struct shaper *q, struct lane *lane,
+					struct flow *flow, struct sk_buff *skb)
+{
+	struct share *share = flow->share;
+
+	__skb_unlink(skb, &flow->packets);
+	flow_account(q, lane, flow, skb, -1);
+	if (share->turn.memory)
+		return;
+	ring_clear(&share->express);
+	ring_clear(&share->round);
+	ring_clear(&share->background);
+	if (lane->frames)
+		return;
+	ring_clear(&lane->express);
+	ring_clear(&lane->round);
+	ring_clear(&lane->parked);
+	lane->hosts = 0;
+	q->busy &= ~lane->bit;
+}
+
+static inline void flow_count(struct lane *lane, const struct flow *flow,
+			      const struct sk_buff *skb, int stat)
+{
+	u32 frames = packet_cb(skb)->frames;
+
+	lane->tally.stat[stat] += frames;
+	if (lane->direction != LOCAL)
+		flow->share->host->tally[lane->direction].stat[stat] += frames;
+}
+
+static inline void flow_drop(struct shaper *q, struct lane *lane,
+			     struct flow *flow, struct sk_buff *skb, int cause,
+			     struct sk_buff **to_free)
+{
+	flow_count(lane, flow, skb, cause);
+	flow_remove(q, lane, flow, skb);
+	q->sch->qstats.drops += packet_cb(skb)->frames;
+	__qdisc_drop(skb, to_free);
+}
+
+#endif

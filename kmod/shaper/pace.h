@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A rate limit as a virtual clock, and the settings that follow from a rate. */
+#ifndef ROSTICK_SHAPER_PACE_H
+#define ROSTICK_SHAPER_PACE_H
+
+#include <linux/ktime.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/sizes.h>
+
+/* A full frame with any line's overhead. */
+#define FRAME_BYTES 1700
+/* The timer fires no oftener than this, and then sends all that is due. */
+#define BATCH_NS (250 * NSEC_PER_USEC)
+/* Unused time is kept this long, so a late wake-up costs no throughput. */
+#define CREDIT_NS NSEC_PER_MSEC
+#define PACE_SHIFT 20
+
+/* Times are in nanoseconds. */
+struct pace {
+	ktime_t next; /* when all that was sent will have left the line */
+	u64 byte_time; /* << PACE_SHIFT; 0 for no limit */
+	u64 rate;
+	u32 credit;
+	u32 horizon; /* how far ahead of @next an express packet may go */
+	u32 target; /* CoDel's */
+	u32 interval;
+	u32 l4s_target;
+	u32 quantum; /* bytes in a turn */
+	u32 burst; /* bytes in the greatest aggregate that stays whole */
+};
+
+static inline s64 pace_time(const struct pace *pace, u32 bytes)
+{
+	return bytes * pace->byte_time >> PACE_SHIFT;
+}
+
+static inline void pace_charge(struct pace *pace, ktime_t now, u32 bytes)
+{
+	pace->next =
+		max(pace->next, now - pace->credit) + pace_time(pace, bytes);
+}
+
+static inline const struct pace *pace_slower(const struct pace *a,
+					     const struct pace *b)
+{
+	return b && b->byte_time > a->byte_time ? b : a;
+}
+
+static inline void pace_set_rate(struct pace *pace, u64 rate, ktime_t now)
+{
+	u64 bytes_per_ms = rate ? div_u64(rate, 8 * MSEC_PER_SEC) : U32_MAX;
+	u32 frame;
+
+	pace->rate = rate;
+	pace->byte_time =
+		rate ? div64_u64(8ULL * NSEC_PER_SEC << PACE_SHIFT, rate) : 0;
+	frame = pace_time(pace, FRAME_BYTES);
+	pace->quantum = clamp_t(u64, 2 * bytes_per_ms, 300, FRAME_BYTES);
+	pace->burst = min_t(u64, bytes_per_ms, SZ_128K);
+	pace->credit = CREDIT_NS;
+	pace->horizon = 2 * frame + pace_time(pace, pace->burst);
+	pace->target = max_t(u32, 5 * NSEC_PER_MSEC, frame * 3 / 2);
+	pace->interval =
+		max_t(u32, 95 * NSEC_PER_MSEC, pace->target) + pace->target;
+	pace->l4s_target = max_t(u32, NSEC_PER_MSEC, BATCH_NS + 2 * frame);
+	/* A debt run up at a slower rate must not hold up a faster one. */
+	pace->next = min(pace->next, now + 2 * pace->horizon);
+}
+
+#endif

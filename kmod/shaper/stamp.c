@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * By the time a packet is queued, NAT has hidden its sender, and the flowtable
+ * or PPPoE has hidden the interface that it came in by. So a hook on the trunk
+ * notes its origin ahead of them all, in a field that none of them touches.
+ * A second hook sees what the firewall has let in to the router itself.
+ */
+#include <linux/netfilter_ipv4.h>
+#include <linux/tcp.h>
+
+#include "ledger.h"
+#include "packet.h"
+#include "stamp.h"
+
+static unsigned int stamp_arrival(void *priv, struct sk_buff *skb,
+				  const struct nf_hook_state *state)
+{
+	u16 vlan = skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
+	struct shaper *q = priv;
+	u32 uplink = READ_ONCE(q->tables->uplink_of[vlan]);
+
+	if (uplink--) {
+		struct ledger *ledger = &q->ledgers[uplink];
+		u32 length = skb->len;
+
+		if (skb->protocol == htons(ETH_P_PPP_SES))
+			length -= min_t(u32, length, PPPOE_SES_HLEN);
+		atomic64_add(length, &ledger->arrived_bytes);
+		atomic64_add(packet_frames(skb), &ledger->arrived_frames);
+		skb->tc_index = q->wan_stamp | uplink;
+	} else if (likely(skb_mac_header_was_set(skb) &&
+			  skb_mac_offset(skb) <= -ETH_HLEN)) {
+		skb->tc_index = STAMP_LAN |
+				host_index(q, eth_hdr(skb)->h_source, vlan);
+	}
+	return NF_ACCEPT;
+}
+
+static unsigned int police_delivery(void *priv, struct sk_buff *skb,
+				    const struct nf_hook_state *state)
+{
+	u8 version = state->pf == NFPROTO_IPV4 ? 4 : 6;
+	enum codel_verdict verdict = CODEL_PASS;
+	struct shaper *q = priv;
+	struct lane *lane;
+	u32 header;
+
+	if ((skb->tc_index ^ q->wan_stamp) >= ROSTICK_MAX_UPLINKS)
+		return NF_ACCEPT;
+	/* Near enough for an aggregate, and of no effect on a single frame. */
+	header = min_t(u32, skb_network_header_len(skb) + 32, skb->len);
+
+	spin_lock_bh(qdisc_lock(q->sch));
+	lane = stamp_lane(q, skb);
+	if (lane)
+		verdict = ledger_own(lane, ktime_get(), packet_frames(skb),
+				     skb->len, header);
+	spin_unlock_bh(qdisc_lock(q->sch));
+
+	/* If this is a tunnel's packet, what it holds has now been paid for. */
+	skb->tc_index = 0;
+	if (verdict == CODEL_PASS ||
+	    (verdict == CODEL_SIGNAL && packet_mark(skb, 0, version)))
+		return NF_ACCEPT;
+	return NF_DROP;
+}
+
+int stamp_start(struct shaper *q)
+{
+	struct net_device *dev = qdisc_dev(q->sch);
+	int err;
+
+	q->wan_stamp = STAMP_WAN | (u32)dev->ifindex * ROSTICK_MAX_UPLINKS;
+	q->hooks[0] = (struct nf_hook_ops){ .hook = stamp_arrival,
+					    .dev = dev,
+					    .priv = q,
+					    .pf = NFPROTO_NETDEV,
+					    .hooknum = NF_NETDEV_INGRESS,
+					    .priority = INT_MIN };
+	q->hooks[1] = (struct nf_hook_ops){ .hook = police_delivery,
+					    .priv = q,
+					    .pf = NFPROTO_INET,
+					    .hooknum = NF_INET_LOCAL_IN,
+					    .priority = NF_IP_PRI_NAT_SRC + 1 };
+	err = nf_register_net_hooks(dev_net(dev), q->hooks,
+				    ARRAY_SIZE(q->hooks));
+	q->hooked = !err;
+	return err;
+}
+
+void stamp_stop(struct shaper *q)
+{
+	if (q->hooked)
+		nf_unregister_net_hooks(dev_net(qdisc_dev(q->sch)), q->hooks,
+					ARRAY_SIZE(q->hooks));
+	/* A hook may still be running, even after a registration that failed. */
+	synchronize_net();
+}

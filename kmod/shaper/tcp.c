@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The two things done to TCP for a narrow upload: fewer ACKs, smaller frames. */
+#include <net/tcp.h>
+
+#include "packet.h"
+#include "tcp.h"
+
+static struct tcphdr *header_of(const struct sk_buff *skb)
+{
+	return (struct tcphdr *)(skb->data + packet_l4_offset(skb));
+}
+
+static u8 dsfield_of(const struct sk_buff *skb)
+{
+	return packet_cb(skb)->ip_version == 4 ?
+		       ipv4_get_dsfield(packet_ip(skb)) :
+		       ipv6_get_dsfield(packet_ip(skb));
+}
+
+/* No data, no flag but ACK, no option but a timestamp, no congestion mark. */
+bool ack_is_plain(struct sk_buff *skb)
+{
+	const __be32 timestamp =
+		htonl(TCPOPT_NOP << 24 | TCPOPT_NOP << 16 |
+		      TCPOPT_TIMESTAMP << 8 | TCPOLEN_TIMESTAMP);
+	u32 length = skb->len - packet_l4_offset(skb);
+	const struct tcphdr *th;
+
+	if ((length != sizeof(*th) &&
+	     length != sizeof(*th) + TCPOLEN_TSTAMP_ALIGNED) ||
+	    !packet_pull(skb, skb->len))
+		return false;
+	th = header_of(skb);
+	return (tcp_flag_word(th) & htonl(0xffff0000)) ==
+		       (htonl(length / 4 << 28) | TCP_FLAG_ACK) &&
+	       (length == sizeof(*th) || *(__be32 *)(th + 1) == timestamp) &&
+	       !INET_ECN_is_ce(dsfield_of(skb));
+}
+
+/* Of two plain ACKs: does @skb say all that @older does, and more? */
+bool ack_supersedes(const struct sk_buff *skb, const struct sk_buff *older)
+{
+	const struct tcphdr *new = header_of(skb), *old = header_of(older);
+	u8 version = packet_cb(skb)->ip_version;
+	/* In both families the addresses come last, just before the ports. */
+	u32 addresses = 2 * (version == 4 ? sizeof(struct in_addr) :
+					    sizeof(struct in6_addr));
+
+	return version == packet_cb(older)->ip_version &&
+	       new->window == old->window &&after(ntohl(new->ack_seq),
+						  ntohl(old->ack_seq)) &&
+	       dsfield_of(skb) == dsfield_of(older) &&
+	       !memcmp((u8 *)new - addresses, (u8 *)old - addresses,
+		       addresses + offsetof(struct tcphdr, ack_seq));
+}
+
+static void rewrite_mss(struct sk_buff *skb, u32 offset, u16 mss)
+{
+	u8 *value = (u8 *)header_of(skb) + offset;
+	u16 old = value[0] << 8 | value[1];
+
+	if (old <= mss)
+		return;
+	value[0] = mss >> 8;
+	value[1] = mss;
+	/* At an odd offset the value straddles two words of the checksum. */
+	inet_proto_csum_replace2(&header_of(skb)->check, skb,
+				 htons(offset & 1 ? swab16(old) : old),
+				 htons(offset & 1 ? swab16(mss) : mss), false);
+}
+
+/* The MSS in a SYN from the WAN sets the size of what the house sends back. */
+void syn_lower_mss(struct sk_buff *skb, u16 mss)
+{
+	u32 start = packet_l4_offset(skb), at = sizeof(struct tcphdr), length;
+	const u8 *bytes;
+
+	if (!packet_pull(skb, start + at) || !header_of(skb)->syn)
+		return;
+	length = header_of(skb)->doff * 4;
+	if (skb_shared(skb) || skb_ensure_writable(skb, start + length))
+		return;
+	bytes = skb->data + start;
+	while (at + TCPOLEN_MSS <= length && bytes[at] != TCPOPT_EOL) {
+		if (bytes[at] == TCPOPT_MSS && bytes[at + 1] == TCPOLEN_MSS)
+			rewrite_mss(skb, at + 2, mss);
+		at += bytes[at] == TCPOPT_NOP ? 1 : max_t(u8, bytes[at + 1], 2);
+	}
+}
