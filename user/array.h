@@ -2,8 +2,20 @@
 #ifndef ROSTICK_ARRAY_H
 #define ROSTICK_ARRAY_H
 
+#include <stddef.h>
+
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
+
+/* A list is any struct with "items" and "count", both zero to begin with. */
+#define list_append(list, item)                                       \
+	array_append((void **)&(list)->items, &(list)->count, (item), \
+		     sizeof(*(list)->items))
+#define for_each_item(item, list)                          \
+	for (typeof(&*(list)->items) item = (list)->items; \
+	     item && item < (list)->items + (list)->count; item++)
+
+int array_append(void **items, size_t *count, const void *item, size_t size);
 
 #endif

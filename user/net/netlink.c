@@ -120,3 +120,24 @@ int netlink_request(struct nl_msg *request, netlink_reply_fn on_reply,
 	nlmsg_free(request);
 	return err;
 }
+
+struct nl_msg *netlink_message(int type, int flags, const void *header,
+			       size_t size)
+{
+	struct nl_msg *message = nlmsg_alloc_simple(type, flags);
+
+	if (message &&
+	    nlmsg_append(message, (void *)header, size, NLMSG_ALIGNTO)) {
+		nlmsg_free(message);
+		return NULL;
+	}
+	return message;
+}
+
+int netlink_dump(int type, size_t size, netlink_reply_fn on_reply, void *arg)
+{
+	static const uint8_t any[32];
+
+	return netlink_request(netlink_message(type, NLM_F_DUMP, any, size),
+			       on_reply, arg);
+}

@@ -21,6 +21,12 @@ void netlink_close(void);
 int netlink_request(struct nl_msg *request, netlink_reply_fn on_reply,
 		    void *arg);
 
+/* A message that starts with @header, or NULL for lack of memory. */
+struct nl_msg *netlink_message(int type, int flags, const void *header,
+			       size_t size);
+/* Ask for every object of a kind. @size is that of its family's header. */
+int netlink_dump(int type, size_t size, netlink_reply_fn on_reply, void *arg);
+
 /* Record the refusal in @reply, an NLMSG_ERROR; 0 if it is only an ACK. */
 int netlink_refusal(const struct nlmsghdr *reply);
 

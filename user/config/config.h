@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A router as its owner asked for it. A field that is all zero was not given. */
+#ifndef ROSTICK_CONFIG_CONFIG_H
+#define ROSTICK_CONFIG_CONFIG_H
+
+#include <net/if.h>
+
+#include "config/address.h"
+#include "config/bond.h"
+#include "config/framing.h"
+
+#define CONFIG_PATH "/etc/rostick.conf"
+#define CONFIG_FORMAT 1
+
+#define CONFIG_MAX_WANS 8
+#define CONFIG_MAX_LANS 64
+#define CONFIG_MAX_HOSTS 1024
+#define CONFIG_MAX_PORTS 1024
+#define CONFIG_MAX_BONDS 4
+#define CONFIG_MAX_SERVERS 4
+#define CONFIG_TEXT_SIZE 128
+#define CONFIG_NAME_SIZE 41
+
+#define VLAN_UNTAGGED 0
+
+enum toggle {
+	TOGGLE_AUTO,
+	TOGGLE_ON,
+	TOGGLE_OFF
+};
+enum wan_method {
+	WAN_UNSET,
+	WAN_DHCP,
+	WAN_PPPOE,
+	WAN_MANUAL,
+	WAN_STATIC
+};
+enum shaper_kind {
+	SHAPER_AUTO,
+	SHAPER_ROSTICK,
+	SHAPER_CAKE,
+	SHAPER_HTB
+};
+
+/* For numbers where 0 is an answer. */
+struct optional {
+	bool given;
+	uint32_t value;
+};
+
+struct address_pair {
+	struct address v4, v6;
+};
+
+struct server_list {
+	size_t count;
+	struct address addresses[CONFIG_MAX_SERVERS];
+};
+
+/* Bits per second; 0 for no limit. */
+struct rate_pair {
+	uint64_t down, up;
+};
+
+struct wan_addressing {
+	enum wan_method method;
+	struct address_pair address;
+};
+
+struct wan_config {
+	uint16_t vlan;
+	struct wan_addressing addressing;
+	struct address_pair gateway;
+	struct server_list dns;
+	enum toggle ipv6;
+	struct optional prefix_length;
+	uint8_t mac[ETH_ALEN];
+	struct optional priority;
+	char vendor_class[CONFIG_TEXT_SIZE];
+	char user[CONFIG_TEXT_SIZE];
+	char password_file[CONFIG_TEXT_SIZE];
+
+	uint64_t down, up;
+	struct framing link;
+	struct optional overhead, mpu;
+	enum toggle ack_thinning, small_mss, trust_dscp;
+
+	enum toggle adapt, standby;
+	struct server_list probes;
+};
+
+struct lan_config {
+	uint16_t vlan;
+	struct address_pair address;
+	enum toggle dhcp, guest;
+	struct rate_pair cap;
+};
+
+struct host_config {
+	char name[CONFIG_NAME_SIZE];
+	uint8_t mac[ETH_ALEN];
+	struct address address;
+	struct rate_pair cap;
+};
+
+/* Ports that the WAN may reach: on the router, or forwarded to @address. */
+struct port_rule {
+	uint8_t protocol; /* IPPROTO_TCP, IPPROTO_UDP, or IPPROTO_ICMP for ping */
+	uint16_t first, last;
+	struct address address;
+	uint16_t to; /* what @first becomes */
+};
+
+struct port_list {
+	size_t count;
+	struct port_rule rules[CONFIG_MAX_PORTS];
+};
+
+/* About 170 KB: keep it off the stack. */
+struct config {
+	struct optional format;
+	char trunk[IFNAMSIZ];
+	uint64_t trunk_rate;
+	enum shaper_kind shaper;
+	struct optional memory_mb;
+	enum toggle shape_only, force;
+	struct port_list forwards, opens;
+
+	size_t wan_count, lan_count, host_count, bond_count;
+	struct wan_config wans[CONFIG_MAX_WANS];
+	struct lan_config lans[CONFIG_MAX_LANS];
+	struct host_config hosts[CONFIG_MAX_HOSTS];
+	struct bond_config bonds[CONFIG_MAX_BONDS];
+};
+
+struct vlan_text {
+	char text[sizeof("untagged")];
+};
+
+struct port_rule_text {
+	char text[96];
+};
+
+struct port_rule_text port_rule_format(const struct port_rule *rule);
+
+/* A number, or "untagged". */
+int vlan_parse(const char *text, uint16_t *vlan);
+struct vlan_text vlan_format(uint16_t vlan);
+
+/* Each takes a VLAN or a name, and returns NULL with the error recorded. */
+struct wan_config *config_add_wan(struct config *config, const char *vlan);
+struct lan_config *config_add_lan(struct config *config, const char *vlan);
+struct wan_config *config_find_wan(struct config *config, const char *vlan);
+struct lan_config *config_find_lan(struct config *config, const char *vlan);
+/* @name is a host name, or the MAC address of a host that needs none. */
+struct host_config *config_add_host(struct config *config, const char *name);
+int config_name_host(struct host_config *host, const char *name);
+struct bond_config *config_add_bond(struct config *config, const char *name);
+
+/* What is in force, given or not. */
+enum wan_method wan_method(const struct wan_config *wan);
+struct framing wan_framing(const struct wan_config *wan);
+
+/* Refuse settings that contradict each other. */
+int config_validate(const struct config *config);
+
+#endif

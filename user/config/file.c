@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * inih splits lines into sections, keys and values. It gets them from
+ * next_line(), which counts them, removes indentation (inih would take that for
+ * a continuation) and '#' comments, and follows each section's header with a
+ * line that has no key, since inih says nothing of an empty section and
+ * "[lan 20]" alone is a network.
+ */
+#include <ctype.h>
+#include <ini.h>
+#include <string.h>
+
+#include "config/file.h"
+#include "config/setting.h"
+#include "config/suggest.h"
+#include "error.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BLANKS " \t"
+
+struct reader {
+	struct config *config;
+	const char *next, *end;
+	unsigned int line;
+	bool after_header, failed;
+	enum scope scope;
+	void *object;
+};
+
+static size_t length_without_comment(const char *line, size_t length)
+{
+	char quote = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		const bool starts_word = !i || strchr(BLANKS "=]", line[i - 1]);
+
+		if (line[i] == quote)
+			quote = 0;
+		else if (!quote && starts_word && strchr("\"'", line[i]))
+			quote = line[i];
+		else if (!quote && starts_word && strchr("#;", line[i]))
+			length = i;
+	}
+	while (length && strchr(BLANKS, line[length - 1]))
+		length--;
+	return length;
+}
+
+static int check_shape(const char *line)
+{
+	if (*line == '[') {
+		const char *close = strchr(line, ']');
+
+		if (!close || close[1] || close - line > CONFIG_NAME_SIZE + 7)
+			return error_set(
+				"'%.64s' is not a section header; write it like [lan 20], alone on its line",
+				line);
+	} else if (*line && (!strpbrk(line, "=:") || strchr("=:", *line))) {
+		return error_set(
+			"'%.64s' is not a setting; write NAME = VALUE, or start a comment with #",
+			line);
+	}
+	return 0;
+}
+
+static char *next_line(char *buffer, int size, void *arg)
+{
+	struct reader *reader = arg;
+	const char *start = reader->next, *stop;
+	size_t length;
+
+	if (reader->after_header) {
+		reader->after_header = false;
+		return memcpy(buffer, "=", sizeof("="));
+	}
+	if (reader->failed || start == reader->end)
+		return NULL;
+	reader->line++;
+	while (start < reader->end && strchr(BLANKS, *start))
+		start++;
+	for (stop = start; stop < reader->end && !strchr("\r\n", *stop);)
+		stop++;
+	reader->next = stop + (stop < reader->end);
+	if (reader->next < reader->end && *stop == '\r' && stop[1] == '\n')
+		reader->next++;
+
+	length = length_without_comment(start, stop - start);
+	if (length + 3 > (size_t)size) {
+		error_record(
+			"the line is too long; keep it under %d characters",
+			size - 2);
+		reader->failed = true;
+		return NULL;
+	}
+	memcpy(buffer, start, length);
+	buffer[length] = '\0';
+	reader->after_header = *buffer == '[';
+	reader->failed = check_shape(buffer);
+	if (reader->failed)
+		reader->after_header = false;
+	return reader->failed ? NULL : buffer;
+}
+
+/* Copy @text without the blanks and one pair of quotes around it. */
+static int unquote(const char *text, char *plain, size_t size)
+{
+	size_t length;
+
+	text += strspn(text, BLANKS);
+	for (length = strlen(text); length && strchr(BLANKS, text[length - 1]);)
+		length--;
+	if (length && strchr("\"'", *text)) {
+		if (length < 2 || text[length - 1] != *text)
+			return error_set(
+				"the quotes in %.64s do not match; close them or remove them",
+				text);
+		text++;
+		length -= 2;
+	}
+	snprintf(plain, size, "%.*s", (int)length, text);
+	return 0;
+}
+
+static void *add_object(struct config *config, enum scope scope,
+			const char *name)
+{
+	switch (scope) {
+	case SCOPE_WAN:
+		return config_add_wan(config, name);
+	case SCOPE_LAN:
+		return config_add_lan(config, name);
+	case SCOPE_HOST:
+		return config_add_host(config, name);
+	default:
+		return config_add_bond(config, name);
+	}
+}
+
+static int open_section(struct reader *reader, const char *header)
+{
+	char kind[16], name[INI_MAX_LINE];
+	struct suggestion suggestion = { .typed = kind };
+	int length = 0;
+
+	header += strspn(header, BLANKS);
+	while (isalpha((unsigned char)header[length]))
+		length++;
+	snprintf(kind, sizeof(kind), "%.*s", length, header);
+	if (unquote(header + length, name, sizeof(name)))
+		return -1;
+	for (enum scope scope = SCOPE_WAN; scope < SCOPE_COUNT; scope++) {
+		suggestion_consider(&suggestion, scope_names[scope]);
+		if (strcasecmp(kind, scope_names[scope]) != 0)
+			continue;
+		if (!*name)
+			return error_set(
+				"[%s] does not say which; write it like [%s %s]",
+				kind, kind, scope <= SCOPE_LAN ? "10" : "NAME");
+		reader->scope = scope;
+		reader->object = add_object(reader->config, scope, name);
+		return reader->object ? 0 : -1;
+	}
+	if (length && suggestion.best)
+		return error_set("[%s] is not a section; did you mean [%s%s]?",
+				 header, suggestion.best, header + length);
+	return error_set(
+		"[%s] is not a section; use [wan VLAN], [lan VLAN], [host NAME] or [bond NAME]",
+		header);
+}
+
+static int on_setting(void *arg, const char *section, const char *key,
+		      const char *value)
+{
+	struct reader *reader = arg;
+	char plain[INI_MAX_LINE];
+
+	if (!*key)
+		reader->failed = open_section(reader, section);
+	else
+		reader->failed = unquote(value, plain, sizeof(plain)) ||
+				 setting_apply(reader->scope, reader->object,
+					       key, plain);
+	return !reader->failed;
+}
+
+int config_parse(struct config *config, const char *name, const char *text,
+		 size_t size)
+{
+	const size_t mark = strlen(BYTE_ORDER_MARK);
+	struct reader reader = {
+		.config = config,
+		.next = text,
+		.end = text + size,
+		.object = config,
+	};
+	int bad_line;
+
+	memset(config, 0, sizeof(*config));
+	if (memchr(text, '\0', size))
+		return error_set("%s is UTF-16, or not text; save it as UTF-8",
+				 name);
+	if (size >= mark && !memcmp(text, BYTE_ORDER_MARK, mark))
+		reader.next += mark;
+	bad_line = ini_parse_stream(next_line, &reader, on_setting, &reader);
+	if (reader.failed)
+		return error_prefix("%s, line %u", name, reader.line);
+	if (bad_line)
+		return error_set(
+			"%s has a line that is neither NAME = VALUE nor a [section]; correct it",
+			name);
+	config->format = (struct optional){ 0 };
+	return config_validate(config) ? error_prefix("%s", name) : 0;
+}
+
+static void write_section(FILE *out, enum scope scope, const char *name,
+			  const void *object)
+{
+	fprintf(out, "\n[%s %s]\n", scope_names[scope], name);
+	settings_write(out, scope, object);
+}
+
+static void write_host(FILE *out, const struct host_config *host)
+{
+	struct host_config rest = *host;
+
+	if (*host->name) {
+		write_section(out, SCOPE_HOST, host->name, host);
+		return;
+	}
+	memset(rest.mac, 0, sizeof(rest.mac));
+	write_section(out, SCOPE_HOST, mac_format(host->mac).text, &rest);
+}
+
+void config_write(FILE *out, const struct config *config)
+{
+	fprintf(out,
+		"# See 'man rostick.conf'. After a change, run 'rostick setup'.\nformat = %d\n",
+		CONFIG_FORMAT);
+	settings_write(out, SCOPE_TOP, config);
+	for (size_t i = 0; i < config->bond_count; i++)
+		write_section(out, SCOPE_BOND, config->bonds[i].name,
+			      &config->bonds[i]);
+	for (size_t i = 0; i < config->wan_count; i++)
+		write_section(out, SCOPE_WAN,
+			      vlan_format(config->wans[i].vlan).text,
+			      &config->wans[i]);
+	for (size_t i = 0; i < config->lan_count; i++)
+		write_section(out, SCOPE_LAN,
+			      vlan_format(config->lans[i].vlan).text,
+			      &config->lans[i]);
+	for (size_t i = 0; i < config->host_count; i++)
+		write_host(out, &config->hosts[i]);
+}

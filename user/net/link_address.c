@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_addr.h>
+#include <linux/rtnetlink.h>
+#include <netlink/attr.h>
+#include <string.h>
+
+#include "array.h"
+#include "error.h"
+#include "net/link_address.h"
+#include "net/netlink.h"
+
+struct address address_from_attribute(int family,
+				      const struct nlattr *attribute)
+{
+	struct address address = { .family = family };
+	const size_t size = address_size(&address);
+
+	if ((family != AF_INET && family != AF_INET6) || !attribute ||
+	    (size_t)nla_len(attribute) != size)
+		return (struct address){ 0 };
+	memcpy(address.bytes, nla_data(attribute), size);
+	address.length = size * 8;
+	return address;
+}
+
+int link_address_parse(struct nlmsghdr *reply, void *arg)
+{
+	static const struct nla_policy policy[IFA_MAX + 1] = {
+		[IFA_PROTO] = { .type = NLA_U8 },
+	};
+	const struct ifaddrmsg *header = nlmsg_data(reply);
+	struct link_address_list *list = arg;
+	struct nlattr *attributes[IFA_MAX + 1];
+	struct link_address found;
+
+	if (nlmsg_parse(reply, sizeof(*header), attributes, IFA_MAX, policy))
+		return error_set("the kernel's list of addresses is malformed");
+	found.link = (int)header->ifa_index;
+	found.address = address_from_attribute(header->ifa_family,
+					       attributes[IFA_LOCAL] ?:
+						       attributes[IFA_ADDRESS]);
+	found.ours = attributes[IFA_PROTO] &&
+		     nla_get_u8(attributes[IFA_PROTO]) == PROTOCOL_OURS;
+	if (!found.address.family ||
+	    header->ifa_prefixlen > found.address.length ||
+	    header->ifa_scope >= RT_SCOPE_LINK)
+		return 0;
+	found.address.length = header->ifa_prefixlen;
+	return list_append(list, &found);
+}
+
+int link_address_list(struct link_address_list *list)
+{
+	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg),
+			    link_address_parse, list);
+}
+
+const struct address *link_address_first(const struct link_address_list *list,
+					 int link, int family)
+{
+	for_each_item(item, list)
+		if (item->link == link && item->address.family == family)
+			return &item->address;
+	return NULL;
+}
+
+static int submit(int type, int flags, int link, const struct address *address)
+{
+	const struct ifaddrmsg header = {
+		.ifa_family = address->family,
+		.ifa_prefixlen = address->length,
+		.ifa_flags = address->family == AF_INET6 ? IFA_F_NODAD : 0,
+		.ifa_index = link,
+	};
+	struct nl_msg *request =
+		netlink_message(type, flags, &header, sizeof(header));
+	const int size = (int)address_size(address);
+
+	if (request) {
+		nla_put(request, IFA_LOCAL, size, address->bytes);
+		nla_put(request, IFA_ADDRESS, size, address->bytes);
+		nla_put_u8(request, IFA_PROTO, PROTOCOL_OURS);
+		if (address->family == AF_INET && address->length <= 30)
+			nla_put_u32(request, IFA_BROADCAST,
+				    htonl(address_to_number(address) |
+					  UINT32_MAX >> address->length));
+	}
+	return netlink_request(request, NULL, NULL);
+}
+
+int link_address_add(int link, const struct address *address)
+{
+	return submit(RTM_NEWADDR, NLM_F_CREATE | NLM_F_EXCL, link, address);
+}
+
+int link_address_delete(int link, const struct address *address)
+{
+	return submit(RTM_DELADDR, 0, link, address) &&
+			       errno != EADDRNOTAVAIL && errno != ENODEV ?
+		       -1 :
+		       0;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_NET_LINK_ADDRESS_H
+#define ROSTICK_NET_LINK_ADDRESS_H
+
+#include "config/address.h"
+
+/* The protocol number that marks rostick's addresses, routes and rules. */
+#define PROTOCOL_OURS 114
+
+struct nlattr;
+struct nlmsghdr;
+
+struct link_address {
+	int link;
+	struct address address;
+	bool ours;
+};
+
+struct link_address_list {
+	struct link_address *items;
+	size_t count;
+};
+
+/* All but the link-local ones. */
+int link_address_list(struct link_address_list *list);
+/* Add an RTM_NEWADDR to the list that is @arg. */
+int link_address_parse(struct nlmsghdr *reply, void *arg);
+/* The link's first address of that family, or NULL. */
+const struct address *link_address_first(const struct link_address_list *list,
+					 int link, int family);
+int link_address_add(int link, const struct address *address);
+int link_address_delete(int link, const struct address *address);
+
+/* Unset unless @attribute holds an address of that family. */
+struct address address_from_attribute(int family,
+				      const struct nlattr *attribute);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netfilter/nfnetlink_conntrack.h>
+
+#include "error.h"
+#include "net/netfilter.h"
+#include "net/netlink.h"
+
+#define REPLY_SIZE 32768
+
+static int on_refusal(const struct nlmsghdr *reply, void *arg)
+{
+	return netlink_refusal(reply) ? MNL_CB_ERROR : MNL_CB_OK;
+}
+
+/* The kernel has answered by the time that sending returns, so none waits. */
+static int read_replies(struct mnl_socket *socket, mnl_cb_t on_reply, void *arg)
+{
+	static mnl_cb_t controls[NLMSG_ERROR + 1] = { [NLMSG_ERROR] =
+							      on_refusal };
+	char buffer[REPLY_SIZE];
+
+	for (;;) {
+		const ssize_t size =
+			mnl_socket_recvfrom(socket, buffer, sizeof(buffer));
+
+		if (size < 0 && errno == EAGAIN)
+			return 0;
+		/* ENOBUFS: more refusals than fit. The first is still there. */
+		if (size < 0 && errno != ENOBUFS)
+			return error_errno("cannot read from netfilter");
+		if (size > 0 && mnl_cb_run2(buffer, size, 0, 0, on_reply, arg,
+					    controls, NLMSG_ERROR + 1) < 0)
+			return errno == EINTR ?
+				       error_set(
+					       "the firewall changed while it was being read; try again") :
+				       -1;
+	}
+}
+
+int netfilter_request(const void *messages, size_t size, mnl_cb_t on_reply,
+		      void *arg)
+{
+	struct mnl_socket *socket = mnl_socket_open2(
+		NETLINK_NETFILTER, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	const int room = (int)size + REPLY_SIZE;
+	int on = 1, err, saved_errno;
+
+	if (!socket)
+		return error_errno(
+			"cannot reach netfilter; rostick needs a kernel with nftables");
+	mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on));
+	mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on));
+	if (setsockopt(mnl_socket_get_fd(socket), SOL_SOCKET, SO_SNDBUFFORCE,
+		       &room, sizeof(room)))
+		setsockopt(mnl_socket_get_fd(socket), SOL_SOCKET, SO_SNDBUF,
+			   &room, sizeof(room));
+	if (mnl_socket_sendto(socket, messages, size) < 0)
+		err = error_errno("cannot write to netfilter");
+	else
+		err = read_replies(socket, on_reply, arg);
+	saved_errno = errno;
+	mnl_socket_close(socket);
+	errno = saved_errno;
+	return err;
+}
+
+int conntrack_forget(uint32_t mark, uint32_t mask)
+{
+	uint32_t buffer[32] = { 0 };
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+	struct nfgenmsg *header =
+		mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	request->nlmsg_type = NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_DELETE;
+	request->nlmsg_flags = NLM_F_REQUEST;
+	header->nfgen_family = AF_INET;
+	mnl_attr_put_u32(request, CTA_MARK, htonl(mark));
+	mnl_attr_put_u32(request, CTA_MARK_MASK, htonl(mask));
+	return netfilter_request(request, request->nlmsg_len, NULL, NULL);
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <netinet/in.h>
+#include <libnftnl/chain.h>
+#include <libnftnl/flowtable.h>
+#include <libnftnl/rule.h>
+#include <libnftnl/set.h>
+#include <libnftnl/table.h>
+#include <libnftnl/udata.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "error.h"
+#include "net/netfilter.h"
+#include "net/nft.h"
+
+#define MESSAGE_SIZE 8192
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+/* What nft(8) needs to know, to print a set's members as interface names. */
+#define NFT_TYPE_IFNAME 41
+#define NFT_HOST_ENDIAN 1
+
+static _Alignas(struct nlmsghdr) char buffer[MESSAGE_SIZE];
+
+/* Cleared, because padding ends up in the fingerprint. */
+static struct nlmsghdr *begin(uint16_t type, uint16_t flags)
+{
+	memset(buffer, 0, sizeof(buffer));
+	return nftnl_nlmsg_build_hdr(buffer, type, NFPROTO_INET, flags, 0);
+}
+
+static void fingerprint(struct nft_table *table, const void *data, size_t size)
+{
+	for (size_t i = 0; i < size && !table->incidental; i++)
+		table->fingerprint =
+			(table->fingerprint ^ ((const uint8_t *)data)[i]) *
+			FNV_PRIME;
+}
+
+static void append(struct nft_table *table, const struct nlmsghdr *message)
+{
+	fingerprint(table, message, message->nlmsg_len);
+	table->failed |= !table->batch || fwrite(message, message->nlmsg_len, 1,
+						 table->batch) != 1;
+}
+
+static bool allocated(struct nft_table *table, const void *object)
+{
+	table->failed |= !object;
+	return object;
+}
+
+void nft_table_init(struct nft_table *table)
+{
+	*table = (struct nft_table){ .fingerprint = FNV_BASIS };
+	table->batch = open_memstream(&table->messages, &table->size);
+}
+
+void nft_table_uninit(struct nft_table *table)
+{
+	if (table->batch)
+		fclose(table->batch);
+	free(table->messages);
+}
+
+static void add_members(struct nft_table *table, struct nftnl_set *set,
+			const char *const *members, size_t count)
+{
+	struct nlmsghdr *message;
+
+	for (size_t i = 0; i < count; i++) {
+		struct nftnl_set_elem *element = nftnl_set_elem_alloc();
+		char name[IFNAMSIZ] = "";
+
+		if (!allocated(table, element))
+			return;
+		snprintf(name, sizeof(name), "%s", members[i]);
+		nftnl_set_elem_set(element, NFTNL_SET_ELEM_KEY, name,
+				   sizeof(name));
+		nftnl_set_elem_add(set, element);
+	}
+	message = begin(NFT_MSG_NEWSETELEM, NLM_F_CREATE);
+	nftnl_set_elems_nlmsg_build_payload(message, set);
+	append(table, message);
+}
+
+void nft_add_interface_set(struct nft_table *table, const char *name,
+			   const char *const *members, size_t count)
+{
+	struct nftnl_udata_buf *hints =
+		nftnl_udata_buf_alloc(NFT_USERDATA_MAXLEN);
+	struct nftnl_set *set = nftnl_set_alloc();
+	struct nlmsghdr *message;
+
+	if (allocated(table, set) && allocated(table, hints)) {
+		nftnl_udata_put_u32(hints, NFTNL_UDATA_SET_KEYBYTEORDER,
+				    NFT_HOST_ENDIAN);
+		nftnl_set_set_data(set, NFTNL_SET_USERDATA,
+				   nftnl_udata_buf_data(hints),
+				   nftnl_udata_buf_len(hints));
+		nftnl_set_set_str(set, NFTNL_SET_TABLE, NFT_TABLE);
+		nftnl_set_set_str(set, NFTNL_SET_NAME, name);
+		nftnl_set_set_u32(set, NFTNL_SET_ID, ++table->set_count);
+		nftnl_set_set_u32(set, NFTNL_SET_FLAGS, NFT_SET_CONSTANT);
+		nftnl_set_set_u32(set, NFTNL_SET_KEY_TYPE, NFT_TYPE_IFNAME);
+		nftnl_set_set_u32(set, NFTNL_SET_KEY_LEN, IFNAMSIZ);
+		message = begin(NFT_MSG_NEWSET, NLM_F_CREATE);
+		nftnl_set_nlmsg_build_payload(message, set);
+		append(table, message);
+		if (count)
+			add_members(table, set, members, count);
+	}
+	if (set)
+		nftnl_set_free(set);
+	nftnl_udata_buf_free(hints);
+}
+
+void nft_add_flowtable(struct nft_table *table, const char *name,
+		       const char *device, int ifindex)
+{
+	struct nftnl_flowtable *flowtable = nftnl_flowtable_alloc();
+	const char *devices[] = { device, NULL };
+	struct nlmsghdr *message;
+
+	if (!allocated(table, flowtable))
+		return;
+	/* A port that is unplugged drops out, though its name may come back. */
+	fingerprint(table, &ifindex, sizeof(ifindex));
+	nftnl_flowtable_set_str(flowtable, NFTNL_FLOWTABLE_TABLE, NFT_TABLE);
+	nftnl_flowtable_set_str(flowtable, NFTNL_FLOWTABLE_NAME, name);
+	nftnl_flowtable_set_u32(flowtable, NFTNL_FLOWTABLE_HOOKNUM,
+				NF_NETDEV_INGRESS);
+	nftnl_flowtable_set_s32(flowtable, NFTNL_FLOWTABLE_PRIO, 0);
+	nftnl_flowtable_set_data(flowtable, NFTNL_FLOWTABLE_DEVICES, devices,
+				 0);
+	message = begin(NFT_MSG_NEWFLOWTABLE, NLM_F_CREATE);
+	nftnl_flowtable_nlmsg_build_payload(message, flowtable);
+	append(table, message);
+	nftnl_flowtable_free(flowtable);
+}
+
+void nft_add_chain(struct nft_table *table, const char *name,
+		   const struct nft_hook *hook)
+{
+	struct nftnl_chain *chain = nftnl_chain_alloc();
+	struct nlmsghdr *message;
+
+	table->chain = name;
+	if (!allocated(table, chain))
+		return;
+	nftnl_chain_set_str(chain, NFTNL_CHAIN_TABLE, NFT_TABLE);
+	nftnl_chain_set_str(chain, NFTNL_CHAIN_NAME, name);
+	if (hook) {
+		nftnl_chain_set_str(chain, NFTNL_CHAIN_TYPE, hook->type);
+		nftnl_chain_set_u32(chain, NFTNL_CHAIN_HOOKNUM, hook->number);
+		nftnl_chain_set_s32(chain, NFTNL_CHAIN_PRIO, hook->priority);
+	}
+	message = begin(NFT_MSG_NEWCHAIN, NLM_F_CREATE);
+	nftnl_chain_nlmsg_build_payload(message, chain);
+	append(table, message);
+	nftnl_chain_free(chain);
+}
+
+void nft_add_rule(struct nft_table *table, const struct nft_term *terms,
+		  size_t count)
+{
+	struct nftnl_rule *rule = nftnl_rule_alloc();
+	struct nlmsghdr *message;
+
+	if (!allocated(table, rule))
+		return;
+	nftnl_rule_set_str(rule, NFTNL_RULE_TABLE, NFT_TABLE);
+	nftnl_rule_set_str(rule, NFTNL_RULE_CHAIN, table->chain);
+	for (size_t i = 0; i < count; i++)
+		table->failed |= !nft_term_compile(rule, &terms[i]);
+	message = begin(NFT_MSG_NEWRULE, NLM_F_CREATE | NLM_F_APPEND);
+	nftnl_rule_nlmsg_build_payload(message, rule);
+	append(table, message);
+	nftnl_rule_free(rule);
+	table->rule_count++;
+}
+
+static void add_table_message(struct nft_table *batch, uint16_t type,
+			      const char *comment)
+{
+	struct nftnl_udata_buf *data =
+		nftnl_udata_buf_alloc(NFT_USERDATA_MAXLEN);
+	struct nlmsghdr *message = begin(type, 0);
+
+	if (!allocated(batch, data))
+		return;
+	mnl_attr_put_strz(message, NFTA_TABLE_NAME, NFT_TABLE);
+	if (comment &&
+	    nftnl_udata_put_strz(data, NFTNL_UDATA_TABLE_COMMENT, comment))
+		mnl_attr_put(message, NFTA_TABLE_USERDATA,
+			     nftnl_udata_buf_len(data),
+			     nftnl_udata_buf_data(data));
+	append(batch, message);
+	nftnl_udata_buf_free(data);
+}
+
+/* Remove the kernel's table, if it has one, and put @table, if any, in its place. */
+static int replace(const struct nft_table *table, const char *comment)
+{
+	struct nft_table batch;
+	int err;
+
+	nft_table_init(&batch);
+	append(&batch, nftnl_batch_begin(buffer, 0));
+	add_table_message(&batch, NFT_MSG_NEWTABLE, NULL);
+	add_table_message(&batch, NFT_MSG_DELTABLE, NULL);
+	if (table) {
+		add_table_message(&batch, NFT_MSG_NEWTABLE, comment);
+		batch.failed = batch.failed ||
+			       fwrite(table->messages, table->size, 1,
+				      batch.batch) != 1;
+	}
+	append(&batch, nftnl_batch_end(buffer, 0));
+	if (batch.failed || fflush(batch.batch))
+		err = error_set("out of memory");
+	else
+		err = netfilter_request(batch.messages, batch.size, NULL, NULL);
+	nft_table_uninit(&batch);
+	return err;
+}
+
+int nft_table_commit(struct nft_table *table)
+{
+	char comment[64];
+
+	if (table->failed || fflush(table->batch))
+		return error_set("out of memory");
+	snprintf(comment, sizeof(comment), "%u" NFT_COMMENT_RULES "%016" PRIx64,
+		 table->rule_count, table->fingerprint);
+	return replace(table, comment);
+}
+
+int nft_table_delete(void)
+{
+	return replace(NULL, NULL);
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a term to the kernel's expressions: load a field into a register, then use it. */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <libnftnl/expr.h>
+#include <libnftnl/rule.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_tuple_common.h>
+#include <linux/netfilter/nf_tables.h>
+#include <string.h>
+
+#include "net/nft_term.h"
+
+/* A number, unless it has @data. No attribute is 0, so that ends a list. */
+struct attribute {
+	uint16_t type;
+	uint32_t number;
+	const void *data;
+	uint32_t size;
+};
+
+#define NUMBER(attribute, value)                                  \
+	{                                                         \
+		.type = NFTNL_EXPR_##attribute, .number = (value) \
+	}
+#define BYTES(attribute, bytes, count)                           \
+	{                                                        \
+		.type = NFTNL_EXPR_##attribute, .data = (bytes), \
+		.size = (count)                                  \
+	}
+#define TEXT(attribute, text) BYTES(attribute, text, strlen(text) + 1)
+#define emit(rule, name, ...)       \
+	emit_expression(rule, name, \
+			(const struct attribute[]){ __VA_ARGS__, { 0 } })
+
+static bool emit_expression(struct nftnl_rule *rule, const char *name,
+			    const struct attribute *attribute)
+{
+	struct nftnl_expr *expression = nftnl_expr_alloc(name);
+
+	if (!expression)
+		return false;
+	nftnl_rule_add_expr(rule, expression);
+	for (; attribute->type; attribute++) {
+		if (!attribute->data)
+			nftnl_expr_set_u32(expression, attribute->type,
+					   attribute->number);
+		else if (nftnl_expr_set(expression, attribute->type,
+					attribute->data, attribute->size))
+			return false;
+	}
+	return true;
+}
+
+static bool swap_bytes(struct nftnl_rule *rule, uint32_t size)
+{
+	return emit(rule, "byteorder", NUMBER(BYTEORDER_SREG, NFT_REG_1),
+		    NUMBER(BYTEORDER_DREG, NFT_REG_1),
+		    NUMBER(BYTEORDER_OP, NFT_BYTEORDER_HTON),
+		    NUMBER(BYTEORDER_LEN, size), NUMBER(BYTEORDER_SIZE, size));
+}
+
+static bool load(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	const uint32_t header = term->field == NFT_FIELD_NETWORK ?
+					NFT_PAYLOAD_NETWORK_HEADER :
+					NFT_PAYLOAD_TRANSPORT_HEADER;
+	const uint8_t original = IP_CT_DIR_ORIGINAL;
+
+	switch (term->field) {
+	case NFT_FIELD_META:
+		return emit(rule, "meta", NUMBER(META_KEY, term->key),
+			    NUMBER(META_DREG, NFT_REG_1));
+	case NFT_FIELD_CT:
+		return emit(rule, "ct", NUMBER(CT_KEY, term->key),
+			    NUMBER(CT_DREG, NFT_REG_1));
+	case NFT_FIELD_CT_ORIGINAL:
+		return emit(rule, "ct", NUMBER(CT_KEY, term->key),
+			    BYTES(CT_DIR, &original, sizeof(original)),
+			    NUMBER(CT_DREG, NFT_REG_1));
+	case NFT_FIELD_ADDRESS_TYPE:
+		return emit(rule, "fib", NUMBER(FIB_FLAGS, term->key),
+			    NUMBER(FIB_RESULT, NFT_FIB_RESULT_ADDRTYPE),
+			    NUMBER(FIB_DREG, NFT_REG_1));
+	case NFT_FIELD_COUNTER:
+		return emit(rule, "numgen", NUMBER(NG_TYPE, NFT_NG_INCREMENTAL),
+			    NUMBER(NG_MODULUS, term->key),
+			    NUMBER(NG_DREG, NFT_REG_1)) &&
+		       swap_bytes(rule, term->size);
+	default:
+		return emit(rule, "payload", NUMBER(PAYLOAD_BASE, header),
+			    NUMBER(PAYLOAD_OFFSET, term->key),
+			    NUMBER(PAYLOAD_LEN, term->size),
+			    NUMBER(PAYLOAD_DREG, NFT_REG_1));
+	}
+}
+
+static bool mask_and_flip(struct nftnl_rule *rule, const struct nft_term *term,
+			  const uint8_t *flip)
+{
+	return emit(rule, "bitwise", NUMBER(BITWISE_SREG, NFT_REG_1),
+		    NUMBER(BITWISE_DREG, NFT_REG_1),
+		    NUMBER(BITWISE_LEN, term->size),
+		    BYTES(BITWISE_MASK, term->mask, term->size),
+		    BYTES(BITWISE_XOR, flip, term->size));
+}
+
+static bool compare(struct nftnl_rule *rule, enum nft_cmp_ops how,
+		    const uint8_t *value, uint32_t size)
+{
+	return emit(rule, "cmp", NUMBER(CMP_SREG, NFT_REG_1),
+		    NUMBER(CMP_OP, how), BYTES(CMP_DATA, value, size));
+}
+
+static bool test(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	static const uint8_t nothing[sizeof(term->mask)];
+	const struct nft_term family = nft_family(term->family);
+
+	if (term->family &&
+	    !(load(rule, &family) &&
+	      compare(rule, NFT_CMP_EQ, family.value, family.size)))
+		return false;
+	if (!load(rule, term) ||
+	    (term->masked && !mask_and_flip(rule, term, nothing)))
+		return false;
+	switch (term->action) {
+	case NFT_IS_NOT:
+		return compare(rule, NFT_CMP_NEQ, term->value, term->size);
+	case NFT_IS_BETWEEN:
+		return compare(rule, NFT_CMP_GTE, term->value, term->size) &&
+		       compare(rule, NFT_CMP_LTE, term->last, term->size);
+	case NFT_IS_BELOW:
+		return compare(rule, NFT_CMP_LT, term->value, term->size);
+	case NFT_IS_IN:
+		return emit(rule, "lookup", NUMBER(LOOKUP_SREG, NFT_REG_1),
+			    TEXT(LOOKUP_SET, term->name));
+	default:
+		return compare(rule, NFT_CMP_EQ, term->value, term->size);
+	}
+}
+
+static bool store(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	if (!load(rule, term) || !mask_and_flip(rule, term, term->value))
+		return false;
+	if (term->field == NFT_FIELD_CT)
+		return emit(rule, "ct", NUMBER(CT_KEY, term->key),
+			    NUMBER(CT_SREG, NFT_REG_1));
+	return emit(rule, "meta", NUMBER(META_KEY, term->key),
+		    NUMBER(META_SREG, NFT_REG_1));
+}
+
+static bool decide(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	if (term->name)
+		return emit(rule, "immediate",
+			    NUMBER(IMM_DREG, NFT_REG_VERDICT),
+			    NUMBER(IMM_VERDICT, term->key),
+			    TEXT(IMM_CHAIN, term->name));
+	return emit(rule, "immediate", NUMBER(IMM_DREG, NFT_REG_VERDICT),
+		    NUMBER(IMM_VERDICT, term->key));
+}
+
+static bool translate(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	const __be16 port = htons(term->key);
+
+	if (!emit(rule, "immediate", NUMBER(IMM_DREG, NFT_REG_1),
+		  BYTES(IMM_DATA, term->value, term->size)))
+		return false;
+	if (!port)
+		return emit(rule, "nat", NUMBER(NAT_TYPE, NFT_NAT_DNAT),
+			    NUMBER(NAT_FAMILY, NFPROTO_IPV4),
+			    NUMBER(NAT_REG_ADDR_MIN, NFT_REG_1));
+	return emit(rule, "immediate", NUMBER(IMM_DREG, NFT_REG_2),
+		    BYTES(IMM_DATA, &port, sizeof(port))) &&
+	       emit(rule, "nat", NUMBER(NAT_TYPE, NFT_NAT_DNAT),
+		    NUMBER(NAT_FAMILY, NFPROTO_IPV4),
+		    NUMBER(NAT_REG_ADDR_MIN, NFT_REG_1),
+		    NUMBER(NAT_REG_PROTO_MIN, NFT_REG_2));
+}
+
+static bool clamp_mss(struct nftnl_rule *rule)
+{
+	const uint8_t option = TCPOPT_MAXSEG;
+
+	return emit(rule, "rt", NUMBER(RT_KEY, NFT_RT_TCPMSS),
+		    NUMBER(RT_DREG, NFT_REG_1)) &&
+	       swap_bytes(rule, sizeof(__be16)) &&
+	       emit(rule, "exthdr", NUMBER(EXTHDR_OP, NFT_EXTHDR_OP_TCPOPT),
+		    BYTES(EXTHDR_TYPE, &option, sizeof(option)),
+		    NUMBER(EXTHDR_OFFSET, 2),
+		    NUMBER(EXTHDR_LEN, sizeof(__be16)),
+		    NUMBER(EXTHDR_SREG, NFT_REG_1));
+}
+
+bool nft_term_compile(struct nftnl_rule *rule, const struct nft_term *term)
+{
+	switch (term->action) {
+	case NFT_STORE:
+		return store(rule, term);
+	case NFT_VERDICT:
+		return decide(rule, term);
+	case NFT_MASQUERADE:
+		return emit(rule, "masq", { 0 });
+	case NFT_TRANSLATE:
+		return translate(rule, term);
+	case NFT_CLAMP_MSS:
+		return clamp_mss(rule);
+	case NFT_OFFLOAD:
+		return emit(rule, "flow_offload",
+			    TEXT(FLOW_TABLE_NAME, term->name));
+	default:
+		return test(rule, term);
+	}
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/in.h>
+#include <netinet/ip.h>
+#include <netinet/ip6.h>
+#include <netinet/tcp.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <linux/netfilter/nf_tables.h>
+#include <linux/rtnetlink.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "net/nft_term.h"
+
+#define TCP_FLAGS_OFFSET 13
+
+static struct nft_term is(enum nft_field field, uint32_t key, const void *value,
+			  size_t size)
+{
+	struct nft_term term = { .field = field, .key = key, .size = size };
+
+	memcpy(term.value, value, size);
+	return term;
+}
+
+static struct nft_term masked(struct nft_term term, const void *mask)
+{
+	term.masked = true;
+	memcpy(term.mask, mask, term.size);
+	return term;
+}
+
+static struct nft_term doing(enum nft_action action, struct nft_term term)
+{
+	term.action = action;
+	return term;
+}
+
+static struct nft_term up_to(struct nft_term term, const void *last)
+{
+	memcpy(term.last, last, term.size);
+	return memcmp(term.value, last, term.size) ?
+		       doing(NFT_IS_BETWEEN, term) :
+		       term;
+}
+
+static struct nft_term interface_is(uint32_t key, const char *name)
+{
+	struct nft_term term = { .field = NFT_FIELD_META,
+				 .key = key,
+				 .size = IFNAMSIZ };
+
+	if (*name == '@') {
+		term.name = name + 1;
+		return doing(NFT_IS_IN, term);
+	}
+	snprintf((char *)term.value, sizeof(term.value), "%s", name);
+	return term;
+}
+
+struct nft_term nft_from(const char *interface)
+{
+	return interface_is(NFT_META_IIFNAME, interface);
+}
+
+struct nft_term nft_to(const char *interface)
+{
+	return interface_is(NFT_META_OIFNAME, interface);
+}
+
+struct nft_term nft_family(uint8_t family)
+{
+	return is(NFT_FIELD_META, NFT_META_NFPROTO, &family, sizeof(family));
+}
+
+struct nft_term nft_protocol(uint8_t protocol)
+{
+	return is(NFT_FIELD_META, NFT_META_L4PROTO, &protocol,
+		  sizeof(protocol));
+}
+
+static struct nft_term address_is(const struct address *address, size_t offset4,
+				  size_t offset6)
+{
+	const struct address subnet = address_subnet(address),
+			     mask = address_mask(address);
+	struct nft_term term =
+		is(NFT_FIELD_NETWORK,
+		   address->family == AF_INET ? offset4 : offset6, subnet.bytes,
+		   address_size(address));
+
+	term.family = address->family;
+	return address->length < term.size * 8 ? masked(term, mask.bytes) :
+						 term;
+}
+
+struct nft_term nft_source(const struct address *address)
+{
+	return address_is(address, offsetof(struct iphdr, saddr),
+			  offsetof(struct ip6_hdr, ip6_src));
+}
+
+struct nft_term nft_destination(const struct address *address)
+{
+	return address_is(address, offsetof(struct iphdr, daddr),
+			  offsetof(struct ip6_hdr, ip6_dst));
+}
+
+struct nft_term nft_destination_suffix(const struct address *address)
+{
+	static const uint64_t low_half[] = { 0, UINT64_MAX };
+
+	return masked(nft_destination(address), low_half);
+}
+
+struct nft_term nft_destination_is_local(void)
+{
+	const uint32_t type = RTN_LOCAL;
+
+	return is(NFT_FIELD_ADDRESS_TYPE, NFTA_FIB_F_DADDR, &type,
+		  sizeof(type));
+}
+
+static struct nft_term ports_are(enum nft_field field, uint32_t key,
+				 uint16_t first, uint16_t last)
+{
+	const __be16 low = htons(first), high = htons(last);
+
+	return up_to(is(field, key, &low, sizeof(low)), &high);
+}
+
+struct nft_term nft_source_port(uint16_t port)
+{
+	return ports_are(NFT_FIELD_TRANSPORT, offsetof(struct tcphdr, source),
+			 port, port);
+}
+
+struct nft_term nft_ports(uint16_t first, uint16_t last)
+{
+	return ports_are(NFT_FIELD_TRANSPORT, offsetof(struct tcphdr, dest),
+			 first, last);
+}
+
+struct nft_term nft_original_ports(uint16_t first, uint16_t last)
+{
+	return ports_are(NFT_FIELD_CT_ORIGINAL, NFT_CT_PROTO_DST, first, last);
+}
+
+struct nft_term nft_icmp_types(uint8_t first, uint8_t last)
+{
+	return up_to(is(NFT_FIELD_TRANSPORT, 0, &first, sizeof(first)), &last);
+}
+
+struct nft_term nft_syn(bool set)
+{
+	const uint8_t syn = TH_SYN, wanted = set ? syn : 0;
+
+	return masked(is(NFT_FIELD_TRANSPORT, TCP_FLAGS_OFFSET, &wanted,
+			 sizeof(wanted)),
+		      &syn);
+}
+
+static struct nft_term bits_are(enum nft_field field, uint32_t key,
+				uint32_t bits, uint32_t mask)
+{
+	return masked(is(field, key, &bits, sizeof(bits)), &mask);
+}
+
+static struct nft_term connection_has_any(uint32_t key, uint32_t bits)
+{
+	return doing(NFT_IS_NOT, bits_are(NFT_FIELD_CT, key, 0, bits));
+}
+
+struct nft_term nft_is_reply(void)
+{
+	return connection_has_any(NFT_CT_STATE,
+				  NF_CT_STATE_BIT(IP_CT_ESTABLISHED) |
+					  NF_CT_STATE_BIT(IP_CT_RELATED));
+}
+
+struct nft_term nft_is_invalid(void)
+{
+	return connection_has_any(NFT_CT_STATE, NF_CT_STATE_INVALID_BIT);
+}
+
+struct nft_term nft_is_translated(void)
+{
+	return connection_has_any(NFT_CT_STATUS, IPS_DST_NAT);
+}
+
+struct nft_term nft_connection_marked(uint32_t mark, uint32_t mask)
+{
+	return bits_are(NFT_FIELD_CT, NFT_CT_MARK, mark, mask);
+}
+
+struct nft_term nft_turns(uint32_t count, uint32_t out_of)
+{
+	const __be32 limit = htonl(count);
+
+	return doing(NFT_IS_BELOW,
+		     is(NFT_FIELD_COUNTER, out_of, &limit, sizeof(limit)));
+}
+
+struct nft_term nft_mark_connection(uint32_t mark, uint32_t mask)
+{
+	return doing(NFT_STORE,
+		     bits_are(NFT_FIELD_CT, NFT_CT_MARK, mark, ~mask));
+}
+
+struct nft_term nft_mark_packet(uint32_t mark, uint32_t mask)
+{
+	return doing(NFT_STORE,
+		     bits_are(NFT_FIELD_META, NFT_META_MARK, mark, ~mask));
+}
+
+struct nft_term nft_clamp_mss(void)
+{
+	return (struct nft_term){ .action = NFT_CLAMP_MSS };
+}
+
+struct nft_term nft_offload(const char *flowtable)
+{
+	return (struct nft_term){ .action = NFT_OFFLOAD, .name = flowtable };
+}
+
+struct nft_term nft_translate_to(const struct address *address, uint16_t port)
+{
+	return doing(NFT_TRANSLATE, is(NFT_FIELD_NETWORK, port, address->bytes,
+				       address_size(address)));
+}
+
+struct nft_term nft_masquerade(void)
+{
+	return (struct nft_term){ .action = NFT_MASQUERADE };
+}
+
+static struct nft_term verdict(int32_t code, const char *chain)
+{
+	return (struct nft_term){ .action = NFT_VERDICT,
+				  .key = (uint32_t)code,
+				  .name = chain };
+}
+
+struct nft_term nft_accept(void)
+{
+	return verdict(NF_ACCEPT, NULL);
+}
+
+struct nft_term nft_drop(void)
+{
+	return verdict(NF_DROP, NULL);
+}
+
+struct nft_term nft_return(void)
+{
+	return verdict(NFT_RETURN, NULL);
+}
+
+struct nft_term nft_jump(const char *chain)
+{
+	return verdict(NFT_JUMP, chain);
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The words that rules are written in. Each comment is how nft(8) says it. */
+#ifndef ROSTICK_NET_NFT_TERM_H
+#define ROSTICK_NET_NFT_TERM_H
+
+#include <net/if.h>
+
+#include "config/address.h"
+
+struct nftnl_rule;
+
+enum nft_field {
+	NFT_FIELD_META,
+	NFT_FIELD_CT,
+	NFT_FIELD_CT_ORIGINAL,
+	NFT_FIELD_NETWORK,
+	NFT_FIELD_TRANSPORT,
+	NFT_FIELD_ADDRESS_TYPE,
+	NFT_FIELD_COUNTER,
+};
+
+enum nft_action {
+	NFT_IS,
+	NFT_IS_NOT,
+	NFT_IS_BETWEEN,
+	NFT_IS_BELOW,
+	NFT_IS_IN,
+	NFT_STORE,
+	NFT_VERDICT,
+	NFT_MASQUERADE,
+	NFT_TRANSLATE,
+	NFT_CLAMP_MSS,
+	NFT_OFFLOAD,
+};
+
+struct nft_term {
+	enum nft_action action;
+	enum nft_field field;
+	uint32_t key; /* which of @field, an offset, or a verdict */
+	uint32_t size;
+	uint8_t family; /* to test first, since @field depends on it */
+	bool masked;
+	uint8_t mask[16], value[16], last[2];
+	const char *name; /* of a set, a chain or a flowtable */
+};
+
+/* False for lack of memory. */
+bool nft_term_compile(struct nftnl_rule *rule, const struct nft_term *term);
+
+/* iifname NAME, or iifname @SET if it starts with '@'; and oifname */
+struct nft_term nft_from(const char *interface);
+struct nft_term nft_to(const char *interface);
+/* meta nfproto; @family is AF_INET or AF_INET6 */
+struct nft_term nft_family(uint8_t family);
+/* meta l4proto; a rule says this before it names ports, types or flags */
+struct nft_term nft_protocol(uint8_t protocol);
+/* ip saddr and ip daddr, or ip6; a subnet if the address has a short length */
+struct nft_term nft_source(const struct address *address);
+struct nft_term nft_destination(const struct address *address);
+/* ip6 daddr & ::ffff:ffff:ffff:ffff */
+struct nft_term nft_destination_suffix(const struct address *address);
+/* fib daddr type local */
+struct nft_term nft_destination_is_local(void);
+/* th sport, th dport, ct original proto-dst */
+struct nft_term nft_source_port(uint16_t port);
+struct nft_term nft_ports(uint16_t first, uint16_t last);
+struct nft_term nft_original_ports(uint16_t first, uint16_t last);
+/* icmp type, icmpv6 type */
+struct nft_term nft_icmp_types(uint8_t first, uint8_t last);
+/* tcp flags syn / syn */
+struct nft_term nft_syn(bool set);
+/* ct state; ct status dnat */
+struct nft_term nft_is_reply(void);
+struct nft_term nft_is_invalid(void);
+struct nft_term nft_is_translated(void);
+/* ct mark & MASK == MARK */
+struct nft_term nft_connection_marked(uint32_t mark, uint32_t mask);
+/* numgen inc mod OUT_OF < COUNT */
+struct nft_term nft_turns(uint32_t count, uint32_t out_of);
+
+/* ct mark set, meta mark set: the bits of @mask only */
+struct nft_term nft_mark_connection(uint32_t mark, uint32_t mask);
+struct nft_term nft_mark_packet(uint32_t mark, uint32_t mask);
+/* tcp option maxseg size set rt mtu */
+struct nft_term nft_clamp_mss(void);
+/* flow add @FLOWTABLE */
+struct nft_term nft_offload(const char *flowtable);
+/* dnat ip to ADDRESS:PORT; port 0 keeps the packet's own */
+struct nft_term nft_translate_to(const struct address *address, uint16_t port);
+struct nft_term nft_masquerade(void);
+struct nft_term nft_accept(void);
+struct nft_term nft_drop(void);
+struct nft_term nft_return(void);
+struct nft_term nft_jump(const char *chain);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/fib_rules.h>
+#include <linux/rtnetlink.h>
+#include <netlink/attr.h>
+
+#include "array.h"
+#include "error.h"
+#include "net/netlink.h"
+#include "net/route.h"
+
+static uint32_t number_or(const struct nlattr *attribute, uint32_t otherwise)
+{
+	return attribute && nla_len(attribute) >= 4 ? nla_get_u32(attribute) :
+						      otherwise;
+}
+
+static void put_address(struct nl_msg *request, int type,
+			const struct address *address)
+{
+	if (address->family)
+		nla_put(request, type, (int)address_size(address),
+			address->bytes);
+}
+
+int route_parse(struct nlmsghdr *reply, void *arg)
+{
+	const struct rtmsg *header = nlmsg_data(reply);
+	struct nlattr *attributes[RTA_MAX + 1];
+	struct route_list *list = arg;
+	struct route route;
+
+	if (nlmsg_parse(reply, sizeof(*header), attributes, RTA_MAX, NULL))
+		return error_set("the kernel's list of routes is malformed");
+	if (header->rtm_dst_len || header->rtm_type != RTN_UNICAST ||
+	    (header->rtm_family != AF_INET && header->rtm_family != AF_INET6))
+		return 0;
+	route = (struct route){
+		.family = header->rtm_family,
+		.ours = header->rtm_protocol == PROTOCOL_OURS,
+		.table = number_or(attributes[RTA_TABLE], header->rtm_table),
+		.metric = number_or(attributes[RTA_PRIORITY], 0),
+		.link = (int)number_or(attributes[RTA_OIF], 0),
+		.gateway = address_from_attribute(header->rtm_family,
+						  attributes[RTA_GATEWAY]),
+	};
+	return list_append(list, &route);
+}
+
+int route_list(struct route_list *list)
+{
+	return netlink_dump(RTM_GETROUTE, sizeof(struct rtmsg), route_parse,
+			    list);
+}
+
+const struct route *route_through(const struct route_list *list, int link,
+				  int family)
+{
+	const struct route *best = NULL;
+
+	for_each_item(route, list)
+		if (link && route->link == link && route->family == family &&
+		    route->table == RT_TABLE_MAIN &&
+		    (!best || route->metric < best->metric))
+			best = route;
+	return best;
+}
+
+bool route_equal(const struct route *a, const struct route *b)
+{
+	return a->family == b->family && a->table == b->table &&
+	       a->metric == b->metric && a->link == b->link &&
+	       address_equal(&a->gateway, &b->gateway);
+}
+
+static int submit_route(int type, int flags, const struct route *route)
+{
+	/* On-link, because a /32 from the ISP has its gateway outside it. */
+	const struct rtmsg header = {
+		.rtm_family = route->family,
+		.rtm_protocol = PROTOCOL_OURS,
+		.rtm_scope = type == RTM_DELROUTE ? RT_SCOPE_NOWHERE :
+						    RT_SCOPE_UNIVERSE,
+		.rtm_type = RTN_UNICAST,
+		.rtm_flags = route->gateway.family == AF_INET ? RTNH_F_ONLINK :
+								0,
+	};
+	struct nl_msg *request =
+		netlink_message(type, flags, &header, sizeof(header));
+
+	if (request) {
+		nla_put_u32(request, RTA_TABLE, route->table);
+		nla_put_u32(request, RTA_PRIORITY, route->metric);
+		nla_put_u32(request, RTA_OIF, route->link);
+		put_address(request, RTA_GATEWAY, &route->gateway);
+	}
+	return netlink_request(request, NULL, NULL);
+}
+
+int route_add(const struct route *route)
+{
+	return submit_route(RTM_NEWROUTE, NLM_F_CREATE, route);
+}
+
+int route_delete(const struct route *route)
+{
+	return submit_route(RTM_DELROUTE, 0, route) && errno != ESRCH ? -1 : 0;
+}
+
+int route_rule_parse(struct nlmsghdr *reply, void *arg)
+{
+	static const struct nla_policy policy[FRA_MAX + 1] = {
+		[FRA_PROTOCOL] = { .type = NLA_U8 },
+	};
+	const struct fib_rule_hdr *header = nlmsg_data(reply);
+	struct nlattr *attributes[FRA_MAX + 1];
+	struct route_rule_list *list = arg;
+	struct route_rule rule;
+
+	if (nlmsg_parse(reply, sizeof(*header), attributes, FRA_MAX, policy))
+		return error_set(
+			"the kernel's list of routing rules is malformed");
+	if (!attributes[FRA_PROTOCOL] ||
+	    nla_get_u8(attributes[FRA_PROTOCOL]) != PROTOCOL_OURS)
+		return 0;
+	rule = (struct route_rule){
+		.family = header->family,
+		.skip_default =
+			!number_or(attributes[FRA_SUPPRESS_PREFIXLEN], 1),
+		.priority = number_or(attributes[FRA_PRIORITY], 0),
+		.table = number_or(attributes[FRA_TABLE], header->table),
+		.mark = number_or(attributes[FRA_FWMARK], 0),
+		.source = address_from_attribute(header->family,
+						 attributes[FRA_SRC]),
+	};
+	return list_append(list, &rule);
+}
+
+int route_rule_list(struct route_rule_list *list)
+{
+	/* A kernel without policy routing has no rules to list. */
+	if (netlink_dump(RTM_GETRULE, sizeof(struct fib_rule_hdr),
+			 route_rule_parse, list))
+		return errno == EOPNOTSUPP ? 0 : -1;
+	return 0;
+}
+
+bool route_rule_equal(const struct route_rule *a, const struct route_rule *b)
+{
+	return a->family == b->family && a->skip_default == b->skip_default &&
+	       a->priority == b->priority && a->table == b->table &&
+	       a->mark == b->mark && address_equal(&a->source, &b->source);
+}
+
+static int submit_rule(int type, int flags, const struct route_rule *rule)
+{
+	const struct fib_rule_hdr header = {
+		.family = rule->family,
+		.src_len = rule->source.family ?
+				   address_size(&rule->source) * 8 :
+				   0,
+		.action = FR_ACT_TO_TBL,
+	};
+	struct nl_msg *request =
+		netlink_message(type, flags, &header, sizeof(header));
+
+	if (request) {
+		nla_put_u8(request, FRA_PROTOCOL, PROTOCOL_OURS);
+		nla_put_u32(request, FRA_PRIORITY, rule->priority);
+		nla_put_u32(request, FRA_TABLE, rule->table);
+		put_address(request, FRA_SRC, &rule->source);
+		if (rule->skip_default)
+			nla_put_u32(request, FRA_SUPPRESS_PREFIXLEN, 0);
+		if (rule->mark) {
+			nla_put_u32(request, FRA_FWMARK, rule->mark);
+			nla_put_u32(request, FRA_FWMASK, ROUTE_MARK_MASK);
+		}
+	}
+	return netlink_request(request, NULL, NULL);
+}
+
+int route_rule_add(const struct route_rule *rule)
+{
+	return submit_rule(RTM_NEWRULE, NLM_F_CREATE, rule);
+}
+
+int route_rule_delete(const struct route_rule *rule)
+{
+	return submit_rule(RTM_DELRULE, 0, rule);
+}

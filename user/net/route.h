@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Default routes, and the rules that choose a table. */
+#ifndef ROSTICK_NET_ROUTE_H
+#define ROSTICK_NET_ROUTE_H
+
+#include "net/link_address.h"
+
+/* The bits of a packet's or a connection's mark that name its uplink. */
+#define ROUTE_MARK_SHIFT 26
+#define ROUTE_MARK_MASK (0xfU << ROUTE_MARK_SHIFT)
+
+struct route {
+	uint8_t family;
+	bool ours;
+	uint32_t table, metric;
+	int link;
+	struct address gateway; /* unset on a point-to-point link */
+};
+
+struct route_list {
+	struct route *items;
+	size_t count;
+};
+
+struct route_rule {
+	uint8_t family;
+	bool skip_default; /* take the table's other routes only */
+	uint32_t priority, table;
+	uint32_t mark; /* under ROUTE_MARK_MASK; 0 for any */
+	struct address source;
+};
+
+struct route_rule_list {
+	struct route_rule *items;
+	size_t count;
+};
+
+/* Everyone's default routes, in every table. */
+int route_list(struct route_list *list);
+int route_parse(struct nlmsghdr *reply, void *arg);
+/* The main table's preferred one through @link, or NULL. */
+const struct route *route_through(const struct route_list *list, int link,
+				  int family);
+bool route_equal(const struct route *a, const struct route *b);
+int route_add(const struct route *route);
+int route_delete(const struct route *route);
+
+/* Only rostick's own. */
+int route_rule_list(struct route_rule_list *list);
+int route_rule_parse(struct nlmsghdr *reply, void *arg);
+bool route_rule_equal(const struct route_rule *a, const struct route_rule *b);
+int route_rule_add(const struct route_rule *rule);
+int route_rule_delete(const struct route_rule *rule);
+
+#endif

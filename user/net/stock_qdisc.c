@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+#include <linux/if_ether.h>
+#include <linux/pkt_cls.h>
+#include <linux/pkt_sched.h>
+#include <linux/rtnetlink.h>
+#include <linux/tc_act/tc_mirred.h>
+#include <netlink/attr.h>
+#include <sys/param.h>
+
+#include "error.h"
+#include "net/netlink.h"
+#include "net/qdisc.h"
+#include "net/stock_qdisc.h"
+
+#define HTB_CLASS (QDISC_HANDLE_OURS | 1)
+#define HTB_VERSION 3
+#define NS_PER_TICK 64
+
+static struct nl_msg *begin(int type, const struct tcmsg *header,
+			    const char *kind, struct nlattr **options)
+{
+	struct nl_msg *request =
+		netlink_message(type, NLM_F_CREATE, header, sizeof(*header));
+
+	*options = NULL;
+	if (request) {
+		nla_put_string(request, TCA_KIND, kind);
+		*options = nla_nest_start(request, TCA_OPTIONS);
+	}
+	return request;
+}
+
+static int finish(struct nl_msg *request, struct nlattr *options)
+{
+	if (request)
+		nla_nest_end(request, options);
+	return netlink_request(request, NULL, NULL);
+}
+
+static struct tcmsg place(int link, uint32_t parent, uint32_t handle)
+{
+	return (struct tcmsg){ .tcm_ifindex = link,
+			       .tcm_parent = parent,
+			       .tcm_handle = handle };
+}
+
+int stock_qdisc_add_cake(int link, const struct stock_lane *lane)
+{
+	static const uint32_t cells[] = {
+		[FRAMING_PLAIN] = CAKE_ATM_NONE,
+		[FRAMING_ATM] = CAKE_ATM_ATM,
+		[FRAMING_PTM] = CAKE_ATM_PTM,
+	};
+	const struct tcmsg header = place(link, TC_H_ROOT, QDISC_HANDLE_OURS);
+	struct nlattr *options;
+	struct nl_msg *request = begin(RTM_NEWQDISC, &header, "cake", &options);
+
+	if (request) {
+		nla_put_u64(request, TCA_CAKE_BASE_RATE64, lane->rate / 8);
+		nla_put_u32(request, TCA_CAKE_DIFFSERV_MODE,
+			    CAKE_DIFFSERV_BESTEFFORT);
+		nla_put_u32(request, TCA_CAKE_FLOW_MODE,
+			    lane->download ? CAKE_FLOW_DUAL_DST :
+					     CAKE_FLOW_DUAL_SRC);
+		nla_put_u32(request, TCA_CAKE_NAT, 1);
+		nla_put_u32(request, TCA_CAKE_INGRESS, lane->download);
+		nla_put_u32(request, TCA_CAKE_OVERHEAD, lane->framing.overhead);
+		nla_put_u32(request, TCA_CAKE_MPU, lane->framing.mpu);
+		nla_put_u32(request, TCA_CAKE_ATM, cells[lane->framing.cells]);
+	}
+	return finish(request, options);
+}
+
+static int add_fq_codel(const struct tcmsg *header, uint64_t rate)
+{
+	/* On a slow line, CoDel's 5 ms is less than one frame takes. */
+	const uint64_t frame_us =
+		rate ? UINT64_C(1000000) * 8 * ETH_FRAME_LEN / rate : 0;
+	const uint32_t target_us = MAX(5000, frame_us * 3 / 2);
+	struct nlattr *options;
+	struct nl_msg *request =
+		begin(RTM_NEWQDISC, header, "fq_codel", &options);
+
+	if (request) {
+		nla_put_u32(request, TCA_FQ_CODEL_TARGET, target_us);
+		nla_put_u32(request, TCA_FQ_CODEL_INTERVAL, 95000 + target_us);
+	}
+	return finish(request, options);
+}
+
+static int add_htb_root(int link)
+{
+	const struct tc_htb_glob settings = { .version = HTB_VERSION,
+					      .rate2quantum = 10,
+					      .defcls = TC_H_MIN(HTB_CLASS) };
+	const struct tcmsg header = place(link, TC_H_ROOT, QDISC_HANDLE_OURS);
+	struct nlattr *options;
+	struct nl_msg *request = begin(RTM_NEWQDISC, &header, "htb", &options);
+
+	if (request)
+		nla_put(request, TCA_HTB_INIT, sizeof(settings), &settings);
+	return finish(request, options);
+}
+
+static int add_htb_class(int link, const struct stock_lane *lane)
+{
+	const struct framing *framing = &lane->framing;
+	const uint64_t bytes_per_second = (framing->cells == FRAMING_PTM ?
+						   lane->rate / 65 * 64 :
+						   lane->rate) /
+					  8;
+	const struct tcmsg header = place(link, QDISC_HANDLE_OURS, HTB_CLASS);
+	struct tc_htb_opt settings = {
+		.rate.linklayer = framing->cells == FRAMING_ATM ?
+					  TC_LINKLAYER_ATM :
+					  TC_LINKLAYER_ETHERNET,
+		/* HTB counts the Ethernet header already. */
+		.rate.overhead = MAX(framing->overhead, ETH_HLEN) - ETH_HLEN,
+		.rate.mpu = framing->mpu,
+		.rate.rate = MIN(bytes_per_second, UINT32_MAX),
+		.buffer = 1000000 / NS_PER_TICK,
+		.cbuffer = 1000000 / NS_PER_TICK,
+		.quantum = ETH_FRAME_LEN,
+	};
+	struct nlattr *options;
+	struct nl_msg *request = begin(RTM_NEWTCLASS, &header, "htb", &options);
+
+	settings.ceil = settings.rate;
+	if (request) {
+		nla_put(request, TCA_HTB_PARMS, sizeof(settings), &settings);
+		nla_put_u64(request, TCA_HTB_RATE64, bytes_per_second);
+		nla_put_u64(request, TCA_HTB_CEIL64, bytes_per_second);
+	}
+	return finish(request, options);
+}
+
+int stock_qdisc_add_htb(int link, const struct stock_lane *lane)
+{
+	const struct tcmsg root = place(link, TC_H_ROOT, QDISC_HANDLE_OURS),
+			   leaf = place(link, HTB_CLASS, 0);
+
+	if (!lane->rate)
+		return add_fq_codel(&root, 0);
+	return add_htb_root(link)		 ?:
+		       add_htb_class(link, lane) ?:
+		       add_fq_codel(&leaf, lane->rate);
+}
+
+static void put_redirect(struct nl_msg *request, int ifb)
+{
+	const struct tc_mirred settings = { .action = TC_ACT_STOLEN,
+					    .eaction = TCA_EGRESS_REDIR,
+					    .ifindex = ifb };
+	struct nlattr *actions = nla_nest_start(request, TCA_U32_ACT);
+	struct nlattr *first = nla_nest_start(request, 1);
+	struct nlattr *options;
+
+	nla_put_string(request, TCA_ACT_KIND, "mirred");
+	options = nla_nest_start(request, TCA_ACT_OPTIONS);
+	nla_put(request, TCA_MIRRED_PARMS, sizeof(settings), &settings);
+	nla_nest_end(request, options);
+	nla_nest_end(request, first);
+	nla_nest_end(request, actions);
+}
+
+/* Matches every frame of @protocol; u32, because older Pi kernels lack matchall. */
+static int add_filter(struct tcmsg header, uint32_t order, uint16_t protocol,
+		      int ifb)
+{
+	const struct tc_u32_sel everything = { .flags = TC_U32_TERMINAL };
+	struct nlattr *options;
+	struct nl_msg *request;
+
+	header.tcm_info = TC_H_MAKE(order << 16, htons(protocol));
+	request = begin(RTM_NEWTFILTER, &header, "u32", &options);
+	if (request) {
+		nla_put(request, TCA_U32_SEL, sizeof(everything), &everything);
+		if (ifb)
+			put_redirect(request, ifb);
+	}
+	return finish(request, options);
+}
+
+int stock_qdisc_redirect(int link, bool received, int ifb)
+{
+	const struct tcmsg hooks =
+		place(link, TC_H_CLSACT, TC_H_MAKE(TC_H_CLSACT, 0));
+	const struct tcmsg hook =
+		place(link,
+		      TC_H_MAKE(TC_H_CLSACT,
+				received ? TC_H_MIN_INGRESS : TC_H_MIN_EGRESS),
+		      0);
+	struct nlattr *options;
+	struct nl_msg *request =
+		begin(RTM_NEWQDISC, &hooks, "clsact", &options);
+
+	if (finish(request, options))
+		return -1;
+	return add_filter(hook, 1, ETH_P_8021Q, 0) ?:
+		       add_filter(hook, 2, ETH_P_ALL, ifb);
+}
