@@ -46,15 +46,24 @@ quietly() {
 	die "'$*' failed; its output is in $log"
 }
 
+# module_sources: their paths from $TOP, without what "make" leaves among them.
+module_sources() {
+	(cd "$TOP" && find Kbuild kmod selftests -regextype egrep ! -name '*.mod.c' \
+		-regex 'Kbuild|(selftests/)?kmod/.*(\.[ch]|Kbuild\.inc)')
+}
+
 # build_modules DIR MAKE_ARGUMENT...: build the modules in a mirror of their
 # source under DIR, so that one checkout serves several kernels.
 build_modules() {
-	local dir=$1
+	local dir=$1 source
 
 	shift
-	mkdir -p "$dir/selftests"
+	mkdir -p "$dir"
 	find "$dir" -xtype l -delete
-	cp -rsf "$TOP/Kbuild" "$TOP/kmod" "$dir"
-	[[ ! -d $TOP/selftests/kmod ]] || cp -rsf "$TOP/selftests/kmod" "$dir/selftests"
+	for source in $(module_sources); do
+		[[ ! $dir/$source -ef $TOP/$source ]] || continue
+		mkdir -p "$(dirname "$dir/$source")"
+		ln -sf "$TOP/$source" "$dir/$source"
+	done
 	MAKEFLAGS='' make -s "$@" M="$dir" ${WERROR:+WERROR=1} modules >&2
 }

@@ -41,7 +41,7 @@ const char *prober_method(const struct prober *prober, int target);
 int prober_fd(const struct prober *prober);
 
 /* A probe that cannot be sent, as when there is no route, goes unanswered. */
-void prober_send(struct prober *prober, int target);
+void prober_send(struct prober *prober, int number);
 bool prober_receive(struct prober *prober, struct probe_reply *reply);
 
 #endif

@@ -65,8 +65,7 @@ struct shaper_traffic {
 	uint64_t delay_mean_us;
 	uint64_t delay_peak_us;
 	/* Lanes only. */
-	uint64_t
-		rate; /* in force: the ceiling, unless shaper_adapt() moved it */
+	uint64_t rate; /* in force: the ceiling, unless shaper_adapt() moved it */
 	uint64_t backlog_bytes;
 	uint64_t backlog_packets;
 };

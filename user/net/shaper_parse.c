@@ -45,8 +45,9 @@ static const struct nlattr *nth_member(const struct nlattr *nest, int type,
 
 	if (!nest)
 		return NULL;
-	nla_for_each_nested(attr, nest, left) if (nla_type(attr) == type &&
-						  !index--) return attr;
+	nla_for_each_nested(attr, nest, left)
+		if (nla_type(attr) == type && !index--)
+			return attr;
 	return NULL;
 }
 
