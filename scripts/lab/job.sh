@@ -7,7 +7,7 @@
 job_create() {
 	scratch=$(mktemp -d /tmp/rostick-guest.XXXXXX)
 	guest=
-	trap '[[ -z $guest ]] || kill -KILL -- "-$guest" 2>/dev/null; rm -rf "$scratch"' EXIT
+	trap '[[ -z $guest ]] || kill -KILL "$guest" 2>/dev/null; rm -rf "$scratch"' EXIT
 	touch "$scratch"/{stdout,stderr}
 	{
 		declare -px TOP "${!ROSTICK_@}"
@@ -17,8 +17,8 @@ job_create() {
 
 # job_run MACHINE...: boot it, relay the job's output, and return its status.
 job_run() {
-	# User-Mode Linux signals its whole process group when it stops.
-	setsid timeout -s KILL "${ROSTICK_GUEST_SECONDS:-600}" "$@" \
+	# User-Mode Linux leaves its process group, so it must die with its parent.
+	timeout -s KILL "${ROSTICK_GUEST_SECONDS:-600}" setpriv --pdeathsig KILL "$@" \
 		</dev/null > >(cat >"$scratch/console") 2>&1 &
 	guest=$!
 	tail -n +1 -s 0.05 -f --pid=$guest "$scratch/stderr" >&2 &

@@ -108,17 +108,20 @@ pack_checkout() {
 	} | cut -c2- | archive /
 }
 
-# build_programs SUITE ARCH ROOT DIR: the tool and the tests, against ROOT.
+# build_programs SUITE ARCH ROOT DIR [PROGRAM...]: those, or else all that the
+# tests run, against ROOT.
 build_programs() (
-	local gnu
+	local gnu out=${4#"$TOP"/} goals=("${@:5}")
 
 	gnu=$(triplet "$2")
+	goals=("${goals[@]/#/$out/bin/}")
+	((${#goals[@]})) ||
+		goals=(test-programs KSELFTEST="$("$LAB/kernel-source")/tools/testing/selftests")
 	mkdir -p "$4"
 	exec 9<"$4"
 	flock 9
-	MAKEFLAGS='' PKG_CONFIG_SYSROOT_DIR=$3 \
-		PKG_CONFIG_LIBDIR=$3/usr/lib/$gnu/pkgconfig:$3/usr/share/pkgconfig \
-		with_compiler "$1" "$2" make -s -C "$TOP" -j"$(nproc)" \
-		O="${4#"$TOP"/}" CC="$gnu-gcc --sysroot=$3" AR="$gnu-ar" PKG_CONFIG=pkgconf \
-		KSELFTEST="$("$LAB/kernel-source")/tools/testing/selftests" test-programs >&2
+	export MAKEFLAGS='' PKG_CONFIG_SYSROOT_DIR=$3
+	export PKG_CONFIG_LIBDIR=$3/usr/lib/$gnu/pkgconfig:$3/usr/share/pkgconfig
+	with_compiler "$1" "$2" make -s -C "$TOP" -j"$(nproc)" O="$out" PKG_CONFIG=pkgconf \
+		CC="$gnu-gcc --sysroot=$3" AR="$gnu-ar" "${goals[@]}" >&2
 )
