@@ -3,6 +3,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= .build/host
+GUEST ?= uml --debug
 MAKEFLAGS += --no-print-directory
 
 all: modules tool
@@ -14,8 +15,14 @@ modules:
 include user/Makefile selftests/Makefile $(wildcard scripts/*.mk)
 
 test:
+	@scripts/install-deps tool test $(filter qemu,$(GUEST))
+	@selftests/run --guest '$(GUEST)' $(T)
+
+# On the running kernel.
+test-here:
 	@scripts/install-deps tool test
-	@selftests/run --guest 'uml --debug' $(T)
+	@$(MAKE) all test-programs
+	@$(if $(filter 0,$(shell id -u)),,sudo) selftests/run $(T)
 
 bench:
 	@scripts/install-deps tool test qemu bench
@@ -26,4 +33,4 @@ clean:
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
 
-.PHONY: all modules test bench clean FORCE
+.PHONY: all modules test test-here bench clean FORCE
