@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Completion for rostick. Commands and options are read from its --help.
+
+_rostick_ports() {
+	local port
+
+	for port in /sys/class/net/*/; do
+		port=${port%/}
+		[[ $port == */lo ]] || echo "${port##*/}"
+	done
+}
+
+# _rostick_values OPTION PLACEHOLDER
+_rostick_values() {
+	case $1 in
+	--link) echo ethernet ethernet-vlan ethernet-pppoe fiber docsis vdsl adsl raw ;;
+	--wan) echo dhcp pppoe manual ;;
+	--shaper) echo auto rostick cake htb ;;
+	--fail-below) echo A+ A B C D ;;
+	*) [[ ! $2 =~ ^[a-z]+(\|[a-z]+)+$ ]] || echo "${2//|/ }" ;;
+	esac
+}
+
+# _rostick_operands HELP: what fits at the cursor, if it is not an option.
+_rostick_operands() {
+	case $COMP_CWORD:${COMP_WORDS[1]}:${COMP_WORDS[2]-} in
+	2:setup:*) _rostick_ports ;;
+	2:*) sed -nE 's/^(usage:)? +rostick [a-z]+ \[?([a-z]+).*/\2/p' <<<"$1" ;;
+	3:bond:add) ;;
+	*:bond:*) _rostick_ports ;;
+	*:setup:*) echo untagged ;;
+	esac
+}
+
+_rostick() {
+	local current=${COMP_WORDS[COMP_CWORD]} previous=$3 help words placeholder=
+
+	# Bash splits "--link=ad" into three words.
+	if [[ $current == = ]]; then
+		current=''
+		previous=${COMP_WORDS[COMP_CWORD - 1]}
+	elif [[ $previous == = ]]; then
+		previous=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+	if ((COMP_CWORD == 1)); then
+		words="$("$1" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }') --help --version"
+		mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+		return
+	fi
+
+	help=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null) || return 0
+	if [[ $previous == --* && $help =~ "  $previous "([^ ]+) ]]; then
+		placeholder=${BASH_REMATCH[1]}
+	fi
+	if [[ $placeholder ]]; then
+		words=$(_rostick_values "$previous" "$placeholder")
+	elif [[ $current == -* ]]; then
+		words=$(grep -oE -e '--[a-z][a-z0-9-]*' <<<"$help --help" | sort -u)
+	elif [[ ${COMP_WORDS[2]} == compare && $COMP_CWORD -gt 2 ]]; then
+		placeholder=FILE
+	else
+		words=$(_rostick_operands "$help")
+	fi
+
+	if [[ $placeholder == FILE ]]; then
+		compopt -o filenames 2>/dev/null || true
+		mapfile -t COMPREPLY < <(compgen -f -- "$current")
+	else
+		mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+	fi
+}
+
+complete -F _rostick rostick
