@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# Checks beside "make test". Included by the top Makefile.
+# The demo, and the checks beside "make test". Included by the top Makefile.
+
+demo:
+	@scripts/install-deps qemu
+	@scripts/demo
 
 lint:
 	@scripts/install-deps tool lint
@@ -19,4 +23,9 @@ kernels:
 		WERROR=1 scripts/lab/stock-modules $${kernel%/*} $${kernel#*/} W=1 >/dev/null || exit; \
 	done
 
-.PHONY: lint tool-flags kernels
+test-kernels:
+	@status=0; for version in 6.1 6.12 newest; do \
+		$(MAKE) test GUEST="qemu --icount --kernel $$version" || status=1; \
+	done; exit $$status
+
+.PHONY: demo lint tool-flags kernels test-kernels
