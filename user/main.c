@@ -5,6 +5,7 @@
 #include "array.h"
 #include "cmd/cmd.h"
 #include "error.h"
+#include "router/helper/hook.h"
 
 /* A verb is offered if this build has it; the laptop's has only "bloat". */
 #pragma weak cmd_setup
@@ -16,6 +17,7 @@
 #pragma weak cmd_tune
 #pragma weak cmd_bond
 #pragma weak cmd_bloat
+#pragma weak hook_run
 
 static const struct verb {
 	const char *name;
@@ -67,8 +69,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc - 1, argv + 1);
+	const int hooked = argc && hook_run ? hook_run(basename(argv[0])) : 1;
+	int status = hooked < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 
+	if (hooked > 0)
+		status = dispatch(argc - 1, argv + 1);
 	if (status == EXIT_SUCCESS && (fflush(stdout) || ferror(stdout))) {
 		error_record_errno("cannot write the output");
 		status = EXIT_FAILURE;

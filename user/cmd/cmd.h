@@ -21,4 +21,11 @@ int cmd_tune(int argc, char **argv);
 int cmd_bond(int argc, char **argv);
 int cmd_bloat(int argc, char **argv);
 
+/*
+ * For a verb that takes at most one of @flags, which ends with NULL. Returns
+ * that flag, or "" if none was given; or else NULL, with @status set to exit by.
+ */
+const char *cmd_flag(int argc, char **argv, const char *const flags[],
+		     const char *help, int *status);
+
 #endif

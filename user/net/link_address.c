@@ -39,6 +39,8 @@ int link_address_parse(struct nlmsghdr *reply, void *arg)
 	found.address = address_from_attribute(header->ifa_family,
 					       attributes[IFA_LOCAL] ?:
 						       attributes[IFA_ADDRESS]);
+	found.peer = address_from_attribute(header->ifa_family,
+					    attributes[IFA_ADDRESS]);
 	found.ours = attributes[IFA_PROTO] &&
 		     nla_get_u8(attributes[IFA_PROTO]) == PROTOCOL_OURS;
 	if (!found.address.family ||
@@ -55,12 +57,12 @@ int link_address_list(struct link_address_list *list)
 			    link_address_parse, list);
 }
 
-const struct address *link_address_first(const struct link_address_list *list,
-					 int link, int family)
+const struct link_address *
+link_address_first(const struct link_address_list *list, int link, int family)
 {
 	for_each_item(item, list)
 		if (item->link == link && item->address.family == family)
-			return &item->address;
+			return item;
 	return NULL;
 }
 

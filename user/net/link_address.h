@@ -13,6 +13,7 @@ struct nlmsghdr;
 struct link_address {
 	int link;
 	struct address address;
+	struct address peer; /* the same, except on a point-to-point link */
 	bool ours;
 };
 
@@ -26,8 +27,8 @@ int link_address_list(struct link_address_list *list);
 /* Add an RTM_NEWADDR to the list that is @arg. */
 int link_address_parse(struct nlmsghdr *reply, void *arg);
 /* The link's first address of that family, or NULL. */
-const struct address *link_address_first(const struct link_address_list *list,
-					 int link, int family);
+const struct link_address *
+link_address_first(const struct link_address_list *list, int link, int family);
 int link_address_add(int link, const struct address *address);
 int link_address_delete(int link, const struct address *address);
 

@@ -34,7 +34,7 @@ static struct nlmsghdr *begin(uint16_t type, uint16_t flags)
 
 static void fingerprint(struct nft_table *table, const void *data, size_t size)
 {
-	for (size_t i = 0; i < size && !table->incidental; i++)
+	for (size_t i = 0; i < size; i++)
 		table->fingerprint =
 			(table->fingerprint ^ ((const uint8_t *)data)[i]) *
 			FNV_PRIME;

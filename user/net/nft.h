@@ -16,7 +16,6 @@ struct nft_table {
 	uint64_t fingerprint;
 	uint32_t rule_count, set_count;
 	const char *chain; /* the one that rules go to */
-	bool incidental; /* what is added now is left out of the fingerprint */
 	bool failed;
 };
 

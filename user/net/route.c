@@ -52,19 +52,6 @@ int route_list(struct route_list *list)
 			    list);
 }
 
-const struct route *route_through(const struct route_list *list, int link,
-				  int family)
-{
-	const struct route *best = NULL;
-
-	for_each_item(route, list)
-		if (link && route->link == link && route->family == family &&
-		    route->table == RT_TABLE_MAIN &&
-		    (!best || route->metric < best->metric))
-			best = route;
-	return best;
-}
-
 bool route_equal(const struct route *a, const struct route *b)
 {
 	return a->family == b->family && a->table == b->table &&

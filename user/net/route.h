@@ -38,9 +38,6 @@ struct route_rule_list {
 /* Everyone's default routes, in every table. */
 int route_list(struct route_list *list);
 int route_parse(struct nlmsghdr *reply, void *arg);
-/* The main table's preferred one through @link, or NULL. */
-const struct route *route_through(const struct route_list *list, int link,
-				  int family);
 bool route_equal(const struct route *a, const struct route *b);
 int route_add(const struct route *route);
 int route_delete(const struct route *route);

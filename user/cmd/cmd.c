@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/cmd.h"
+#include "error.h"
+
+const char *cmd_flag(int argc, char **argv, const char *const flags[],
+		     const char *help, int *status)
+{
+	if (argc == 1)
+		return "";
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+		fputs(help, stdout);
+		*status = EXIT_SUCCESS;
+		return NULL;
+	}
+	while (flags && *flags && strcmp(*flags, argv[1]) != 0)
+		flags++;
+	if (flags && *flags && argc == 2)
+		return *flags;
+	error_record("'%.64s' does not belong here; see 'rostick %s --help'",
+		     argv[flags && *flags ? 2 : 1], argv[0]);
+	*status = EXIT_USAGE;
+	return NULL;
+}

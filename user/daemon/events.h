@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The things that may have moved the router away from its config. */
+#ifndef ROSTICK_DAEMON_EVENTS_H
+#define ROSTICK_DAEMON_EVENTS_H
+
+#include "router/router.h"
+
+enum event {
+	EVENT_DRIFT, /* a link, address, route, qdisc or nftables rule changed */
+	EVENT_COMMAND, /* a command that held the lock ended, or was killed */
+	EVENT_HELPER_ENDED,
+};
+
+int events_start(void (*on_event)(enum event event));
+/* Watch the helpers that now run. Returns whether all that should, do. */
+bool events_follow_helpers(const struct router *router);
+
+#endif

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether the router's own parts are in place. */
+#include <stdarg.h>
+#include <string.h>
+
+#include "array.h"
+#include "bloat/clock.h"
+#include "net/shaper.h"
+#include "report/advice.h"
+#include "report/summary.h"
+#include "router/addresses.h"
+#include "router/helper/helpers.h"
+#include "router/process.h"
+#include "router/resolvers.h"
+#include "router/service.h"
+#include "router/shaping.h"
+#include "router/sysctl.h"
+#include "router/trial.h"
+
+void advise(const struct adviser *adviser, enum advice_weight weight,
+	    const char *format, ...)
+{
+	char text[1024], *remedy;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	remedy = strrchr(text, '\n') ?: strchr(text, '\0');
+	if (*remedy)
+		*remedy++ = '\0';
+	adviser->give(weight, text, remedy, adviser->arg);
+}
+
+static void advise_on_rates(const struct adviser *adviser)
+{
+	/* The rates of a shaper that tc attached are in no config. */
+	static struct shaper_config shaper;
+	const struct router *router = adviser->router;
+
+	if (state_has(STATE_RUNNING) || !shaping_is_native(router) ||
+	    shaper_read(router->trunk->index, &shaper, NULL) <= 0)
+		shaper.uplink_count = 0;
+	for_each_item(uplink, &router->uplinks) {
+		const struct wan_config *wan = uplink->config;
+		const struct shaper_uplink *set =
+			uplink->number < shaper.uplink_count ?
+				&shaper.uplinks[uplink->number] :
+				NULL;
+		const bool down = set ? set->down : wan->down,
+			   up = set ? set->up : wan->up;
+
+		if (!(down && up) && wan->adapt != TOGGLE_ON)
+			advise(adviser, ADVICE_WARNING,
+			       "WAN %s has no %s, so the modem's queue can still fill\n"
+			       "give --down and --up at about 95%% of the line's speed, or use 'rostick tune HOST' or --adapt",
+			       vlan_format(wan->vlan).text,
+			       down ? "upload rate" :
+			       up   ? "download rate" :
+				      "shaping rates");
+	}
+}
+
+static bool needs_the_module(const struct config *config)
+{
+	bool needs = false;
+
+	for (size_t i = 0; i < config->wan_count; i++)
+		needs |= config->wans[i].adapt == TOGGLE_ON;
+	for (size_t i = 0; i < config->lan_count; i++)
+		needs |= config->lans[i].cap.down || config->lans[i].cap.up;
+	for (size_t i = 0; i < config->host_count; i++)
+		needs |= config->hosts[i].cap.down || config->hosts[i].cap.up;
+	return needs;
+}
+
+static void advise_on_fallback(const struct adviser *adviser, const char *kind)
+{
+	const struct config *config = adviser->router->config;
+
+	if (config->shaper == SHAPER_AUTO)
+		advise(adviser, ADVICE_WARNING,
+		       "the " SHAPER_MODULE
+		       " module is not loaded, so shaping falls back to %s\n"
+		       "install the kernel's headers, run 'dkms autoinstall', then setup again",
+		       kind);
+	if (needs_the_module(config))
+		advise(adviser, ADVICE_WARNING,
+		       "caps and --adapt do nothing under %s\nuse the " SHAPER_MODULE
+		       " module",
+		       kind);
+}
+
+static void advise_on_name_servers(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+	struct helpers helpers;
+
+	helpers_wanted(router, &helpers);
+	for_each_item(helper, &helpers)
+		if (helper->kind == &dnsmasq_kind &&
+		    !resolvers_expected(router))
+			advise(adviser, ADVICE_WARNING,
+			       "the house will use the name servers in /etc/resolv.conf\ngive --dns to choose others");
+}
+
+void advice_on_setup(const struct router *router, bool planned, advice_fn give,
+		     void *arg)
+{
+	const struct adviser adviser = { router, give, arg };
+
+	if (planned ? !shaping_wants_native(router) :
+		      !shaping_is_native(router))
+		advise_on_fallback(&adviser,
+				   (planned ? NULL : shaper_in_use(router)) ?:
+					   "cake");
+	advise_on_rates(&adviser);
+	advise_on_name_servers(&adviser);
+	advise_on_forward_drops(&adviser);
+}
+
+static void advise_on_shaper(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+	const struct qdisc *foreign = shaping_foreign_root(router);
+
+	if (shaping_is_native(router))
+		return;
+	if (shaper_in_use(router))
+		advise_on_fallback(adviser, shaper_in_use(router));
+	else if (foreign)
+		advise(adviser, ADVICE_PROBLEM,
+		       "a %s qdisc has taken the shaper's place on %s\nstop whatever put it there, and run setup again with --force",
+		       foreign->kind, router->config->trunk);
+	else
+		advise(adviser, ADVICE_PROBLEM,
+		       "nothing shapes the line\nrun setup again, which will say why");
+}
+
+static void advise_on_parts(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+	struct wanted_addresses addresses;
+	struct helpers helpers;
+
+	if (!router_routes(router))
+		return;
+	if (!router->privileged)
+		advise(adviser, ADVICE_WARNING,
+		       "the firewall cannot be read without root\nrun this with sudo");
+	else if (!router->firewall.intact)
+		advise(adviser, ADVICE_PROBLEM,
+		       "the firewall is %s\nrun setup again",
+		       router->firewall.present ? "damaged" : "missing");
+	if (!sysctl_forwards_ipv4())
+		advise(adviser, ADVICE_PROBLEM,
+		       "forwarding is off\nrun setup again, and look for ip_forward in /etc/sysctl.d");
+	addresses_wanted(router, &addresses);
+	for_each_item(item, &addresses)
+		if (!address_is_present(router, item))
+			advise(adviser, ADVICE_PROBLEM,
+			       "%s lacks its address %s\nrun setup again",
+			       item->device->name,
+			       address_format(&item->address).text);
+	helpers_wanted(router, &helpers);
+	for_each_item(helper, &helpers) {
+		const struct path directory = helper_directory(helper->name);
+
+		if (process_id(directory.text) ||
+		    (helper->device && !helper->device->link))
+			continue;
+		process_last_words(directory.text);
+		advise(adviser, ADVICE_PROBLEM,
+		       "%s is not running: %s\nput that right, and run setup again",
+		       helper->name, error_text());
+	}
+}
+
+void advice_on_check(const struct router *router, advice_fn give, void *arg)
+{
+	const struct adviser adviser = { router, give, arg };
+	const struct trial trial = trial_read();
+
+	if (!router->trunk) {
+		advise(&adviser, ADVICE_PROBLEM,
+		       "the port %s is missing\nplug it in, or see what 'ip link' calls it now",
+		       router->config->trunk);
+		return;
+	}
+	advise_on_parts(&adviser);
+	advise_on_network(&adviser);
+	advise_on_forward_drops(&adviser);
+	advise_on_shaper(&adviser);
+	advise_on_rates(&adviser);
+	advise_on_machine(&adviser);
+	if (!process_id(DAEMON_DIRECTORY))
+		advise(&adviser, ADVICE_WARNING,
+		       "the daemon is not running, so nothing is restarted or repaired\nrun 'rostick daemon --detach'");
+	if (trial.pending)
+		advise(&adviser, ADVICE_WARNING,
+		       "the last change will be undone in %.0f s\nrun 'rostick confirm' to keep it",
+		       trial.deadline - clock_now());
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is wrong with a router, each with its remedy. */
+#ifndef ROSTICK_REPORT_ADVICE_H
+#define ROSTICK_REPORT_ADVICE_H
+
+#include "error.h"
+#include "router/router.h"
+
+enum advice_weight {
+	ADVICE_PROBLEM, /* something does not work */
+	ADVICE_WARNING, /* it works, for now or not as well as it could */
+};
+
+typedef void (*advice_fn)(enum advice_weight weight, const char *problem,
+			  const char *remedy, void *arg);
+
+/* What is known at once. If @planned, the router is not there yet. */
+void advice_on_setup(const struct router *router, bool planned, advice_fn give,
+		     void *arg);
+/* All of it. */
+void advice_on_check(const struct router *router, advice_fn give, void *arg);
+
+/* For the files that do the looking. */
+struct adviser {
+	const struct router *router;
+	advice_fn give;
+	void *arg;
+};
+
+/* The text is "PROBLEM\nREMEDY". */
+void advise(const struct adviser *adviser, enum advice_weight weight,
+	    const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* advice_network.c: the cables, the switch and the ISP. */
+void advise_on_network(const struct adviser *adviser);
+/* advice_machine.c: other software, and the next boot. */
+void advise_on_forward_drops(const struct adviser *adviser);
+void advise_on_machine(const struct adviser *adviser);
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "array.h"
+#include "net/module.h"
+#include "net/shaper.h"
+#include "report/advice.h"
+#include "router/repairs.h"
+#include "router/state.h"
+#include "textfile.h"
+
+#define KERNELS "/lib/modules"
+#define REPAIRS_IN_A_FIGHT 3
+#define UNMANAGE \
+	"list rostick's VLANs under unmanaged-devices for NetworkManager, or give them Unmanaged=yes for systemd-networkd"
+
+static void on_forward_drop(const char *family, const char *table,
+			    const char *chain, void *arg)
+{
+	advise(arg, ADVICE_PROBLEM,
+	       "the chain %s of the table %s %s drops forwarded packets, whatever rostick allows\n"
+	       "accept the router's traffic there: for Docker set \"ip-forward-no-drop\" or use DOCKER-USER, and for ufw run 'ufw default allow routed'",
+	       chain, family, table);
+}
+
+void advise_on_forward_drops(const struct adviser *adviser)
+{
+	if (router_routes(adviser->router))
+		nft_find_forward_drops(on_forward_drop, (void *)adviser);
+}
+
+static bool file_says(const char *directory, int index, const char *text)
+{
+	char path[64], *content;
+	bool found;
+
+	snprintf(path, sizeof(path), "%s/%d", directory, index);
+	content = textfile_read(path, 1 << 16, NULL);
+	found = content && strstr(content, text);
+	free(content);
+	return found;
+}
+
+static void advise_on_managers(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+
+	if (repairs_recent() >= REPAIRS_IN_A_FIGHT)
+		advise(adviser, ADVICE_PROBLEM,
+		       "something keeps undoing rostick's VLANs or addresses, most likely a network manager\n" UNMANAGE);
+	for_each_item(link, &router->links)
+		if (link->ours && link->vlan &&
+		    file_says("/run/systemd/netif/links", link->index,
+			      "ADMIN_STATE=configur"))
+			advise(adviser, ADVICE_PROBLEM,
+			       "the network manager systemd-networkd is configuring %s too\n" UNMANAGE,
+			       link->name);
+	for_each_item(lan, &router->lans)
+		for_each_item(found, &router->addresses)
+			if (lan->vlan.link && lan->vlan.link->ours &&
+			    found->link == lan->vlan.link->index &&
+			    !found->ours && found->address.family == AF_INET)
+				advise(adviser, ADVICE_WARNING,
+				       "something else, perhaps a network manager, has put %s on %s\n" UNMANAGE,
+				       address_format(&found->address).text,
+				       lan->vlan.name);
+}
+
+/* Removing a kernel can leave its directory behind, but not its modules. */
+static int is_kernel(const struct dirent *entry)
+{
+	char path[512];
+
+	snprintf(path, sizeof(path), KERNELS "/%s/kernel", entry->d_name);
+	return entry->d_name[0] != '.' && !access(path, F_OK);
+}
+
+static void advise_on_next_kernel(const struct adviser *adviser)
+{
+	struct dirent **kernels = NULL;
+	const int count = scandir(KERNELS, &kernels, is_kernel, versionsort);
+	const enum shaper_kind shaper = adviser->router->config->shaper;
+
+	if (count > 0 && shaper != SHAPER_CAKE && shaper != SHAPER_HTB) {
+		const char *newest = kernels[count - 1]->d_name;
+		char path[512];
+
+		snprintf(path, sizeof(path), KERNELS "/%s", newest);
+		if (!module_installed(SHAPER_MODULE, path))
+			advise(adviser, ADVICE_WARNING,
+			       "the newest installed kernel, %s, has no " SHAPER_MODULE
+			       " module\n"
+			       "install linux-headers-%s, and run 'dkms autoinstall -k %s'",
+			       newest, newest, newest);
+	}
+	for (int i = 0; i < count; i++)
+		free(kernels[i]);
+	free(kernels);
+}
+
+void advise_on_machine(const struct adviser *adviser)
+{
+	static struct config saved;
+
+	advise_on_managers(adviser);
+	advise_on_next_kernel(adviser);
+	if (!access(CONFIG_PATH, F_OK) && config_load(CONFIG_PATH, &saved))
+		advise(adviser, ADVICE_PROBLEM,
+		       "%s\ncorrect it before the next boot", error_text());
+}

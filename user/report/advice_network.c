@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/rtnetlink.h>
+
+#include "array.h"
+#include "net/port.h"
+#include "report/advice.h"
+#include "router/resolvers.h"
+
+static const struct address private_ranges[] = {
+	{ AF_INET, 8, { 10 } },
+	{ AF_INET, 10, { 100, 64 } },
+	{ AF_INET, 12, { 172, 16 } },
+	{ AF_INET, 16, { 192, 168 } },
+};
+
+static bool is_private(const struct address *address)
+{
+	struct address alone = *address;
+
+	alone.length = 32;
+	for (size_t i = 0; i < ARRAY_SIZE(private_ranges); i++)
+		if (address_overlaps(&alone, &private_ranges[i]))
+			return true;
+	return false;
+}
+
+static bool hears_nothing(const struct device *device, uint16_t vlan)
+{
+	return vlan != VLAN_UNTAGGED && device->link &&
+	       !device->link->received_packets;
+}
+
+static void advise_on_silence(const struct adviser *adviser,
+			      enum advice_weight weight, uint16_t vlan,
+			      const char *whose)
+{
+	advise(adviser, weight,
+	       "nothing tagged with VLAN %u has arrived on %s\n"
+	       "on the switch, make this machine's port tagged in VLAN %u, and %s untagged in it with PVID %u",
+	       vlan, adviser->router->config->trunk, vlan, whose, vlan);
+}
+
+static void advise_on_no_address(const struct adviser *adviser,
+				 const struct wan_config *wan)
+{
+	static const char *const advice[][2] = {
+		[WAN_DHCP] = { "has no DHCP lease",
+			       "restart the modem, which may be tied to the old router; or give that router's --mac; or ask the ISP whether it uses PPPoE" },
+		[WAN_PPPOE] = { "has no PPPoE session",
+				"check the account, the password and the ISP's VLAN; pppd gives the reason in the system log" },
+		[WAN_MANUAL] = { "has no address",
+				 "give it one, or let rostick get one with --wan dhcp" },
+	};
+
+	advise(adviser, ADVICE_PROBLEM, "WAN %s %s\n%s",
+	       vlan_format(wan->vlan).text, advice[wan_method(wan)][0],
+	       advice[wan_method(wan)][1]);
+}
+
+static void advise_on_uplink(const struct adviser *adviser,
+			     const struct uplink *uplink)
+{
+	const struct router *router = adviser->router;
+	const struct wan_config *wan = uplink->config;
+	const struct vlan_text vlan = vlan_format(wan->vlan);
+
+	if (hears_nothing(&uplink->vlan, wan->vlan))
+		advise_on_silence(adviser, ADVICE_PROBLEM, wan->vlan,
+				  "the modem's port");
+	if (!router_routes(router))
+		return;
+	if (!uplink->address.family) {
+		advise_on_no_address(adviser, wan);
+		return;
+	}
+	if (!uplink->route4.family)
+		advise(adviser, ADVICE_PROBLEM,
+		       "WAN %s has no default route\nadd one, or give a fixed address and --gateway",
+		       vlan.text);
+	if (uplink->silent)
+		advise(adviser, ADVICE_PROBLEM,
+		       "WAN %s does not answer pings\ncheck its modem; if the line works, give --probe an address that answers",
+		       vlan.text);
+	if (wan_method(wan) <= WAN_PPPOE &&
+	    !resolvers_of(uplink->routed.name).count)
+		advise(adviser, ADVICE_WARNING,
+		       "the ISP of WAN %s has named no name server\ngive one with --dns",
+		       vlan.text);
+	for_each_item(lan, &router->lans)
+		if (address_overlaps(&lan->address, &uplink->address))
+			advise(adviser, ADVICE_PROBLEM,
+			       "WAN %s has the address %s, in the subnet of %s\ngive the LAN another with --lan",
+			       vlan.text, address_format(&uplink->address).text,
+			       lan->vlan.name);
+	if ((router->config->forwards.count || router->config->opens.count) &&
+	    is_private(&uplink->address))
+		advise(adviser, ADVICE_WARNING,
+		       "WAN %s has the private address %s, so the internet cannot reach its ports\n"
+		       "put the modem in bridge mode, or ask the ISP for a public address",
+		       vlan.text, address_format(&uplink->address).text);
+}
+
+/* Its signs: a public address there, or a router there while no WAN hears one. */
+static void advise_on_untagged_modem(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+	bool deaf = true, suspect = false;
+
+	if (router_uses(router, router->trunk) || !router_routes(router))
+		return;
+	for_each_item(uplink, &router->uplinks)
+		deaf &= hears_nothing(&uplink->vlan, uplink->config->vlan);
+	for_each_item(route, &router->routes)
+		if (route->link == router->trunk->index &&
+		    route->table == RT_TABLE_MAIN &&
+		    route->gateway.family == AF_INET)
+			suspect |= deaf || !is_private(&route->gateway);
+	if (suspect)
+		advise(adviser, ADVICE_WARNING,
+		       "the modem seems to be on the untagged network of %s, which has no firewall\n"
+		       "on the switch, take the modem's port out of VLAN 1, and set its PVID to %u",
+		       router->trunk->name, router->config->wans[0].vlan);
+}
+
+void advise_on_network(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+	const struct link *trunk = router->trunk;
+	const uint64_t speed =
+		port_read(trunk->name).speed_mbit * UINT64_C(1000000);
+
+	if (!trunk->up) {
+		advise(adviser, ADVICE_PROBLEM,
+		       "%s is down\nrun 'ip link set %s up'", trunk->name,
+		       trunk->name);
+		return;
+	}
+	if (!trunk->carrier) {
+		advise(adviser, ADVICE_PROBLEM,
+		       "%s has no carrier\ncheck its cable, and that the switch is on",
+		       trunk->name);
+		return;
+	}
+	for_each_item(uplink, &router->uplinks) {
+		advise_on_uplink(adviser, uplink);
+		if (speed && uplink->config->down + uplink->config->up > speed)
+			advise(adviser, ADVICE_WARNING,
+			       "%s is slower than the download and upload of WAN %s together\nif it should be faster, try another cable",
+			       trunk->name,
+			       vlan_format(uplink->config->vlan).text);
+	}
+	for_each_item(lan, &router->lans)
+		if (hears_nothing(&lan->vlan, lan->config->vlan))
+			advise_on_silence(adviser, ADVICE_WARNING,
+					  lan->config->vlan, "the LAN's ports");
+	advise_on_untagged_modem(adviser);
+}

@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "array.h"
+#include "bloat/clock.h"
+#include "bond/report.h"
+#include "net/port.h"
+#include "net/shaper.h"
+#include "report/status.h"
+#include "report/summary.h"
+#include "router/fallback.h"
+#include "router/helper/helpers.h"
+#include "router/helper/leases.h"
+#include "router/process.h"
+#include "router/resolvers.h"
+#include "router/service.h"
+#include "router/shaping.h"
+#include "router/sysctl.h"
+#include "router/trial.h"
+
+#define STATUS_FORMAT 1
+
+/* jansson's setters take NULL for a failure, and then drop what they were given. */
+#define put json_object_set_new
+
+static struct shaper_config settings;
+static struct shaper_stats stats;
+
+static json_t *count(uint64_t number)
+{
+	return json_integer((json_int_t)number);
+}
+
+static json_t *count_or_null(uint64_t number)
+{
+	return number ? count(number) : json_null();
+}
+
+static json_t *text_or_null(const char *text)
+{
+	return (text && *text ? json_string(text) : NULL) ?: json_null();
+}
+
+static json_t *traffic_json(const struct shaper_traffic *traffic)
+{
+	json_t *object = json_object();
+
+	put(object, "throughput_bps", count(traffic->throughput));
+	put(object, "delay_mean_us", count(traffic->delay_mean_us));
+	put(object, "delay_peak_us", count(traffic->delay_peak_us));
+	put(object, "delay_sum_us", count(traffic->delay_sum_us));
+	put(object, "bytes", count(traffic->bytes));
+	put(object, "packets", count(traffic->packets));
+	put(object, "drops", count(traffic->drops));
+	put(object, "marks", count(traffic->marks));
+	put(object, "acks_thinned", count(traffic->acks_thinned));
+	return object;
+}
+
+static json_t *lane_json(const struct shaper_traffic *traffic, uint64_t ceiling)
+{
+	json_t *object = traffic_json(traffic);
+
+	put(object, "rate_bps", count_or_null(traffic->rate));
+	put(object, "ceiling_bps", count_or_null(ceiling));
+	put(object, "backlog_bytes", count(traffic->backlog_bytes));
+	return object;
+}
+
+/* A stock qdisc's rate is the config's, and it tells little else. */
+static json_t *stock_lane_json(const struct router *router,
+			       const struct uplink *uplink, bool download)
+{
+	const struct qdisc *qdisc = fallback_qdisc(router, uplink, download);
+	const uint64_t rate = download ? uplink->config->down :
+					 uplink->config->up;
+
+	if (!qdisc)
+		return json_null();
+	return json_pack("{so so so so}", "rate_bps", count_or_null(rate),
+			 "ceiling_bps", count_or_null(rate), "bytes",
+			 count(qdisc->bytes), "drops", count(qdisc->drops));
+}
+
+static void put_lanes(json_t *object, const struct router *router,
+		      const struct uplink *uplink)
+{
+	for (size_t i = 0; i < stats.uplink_count && i < settings.uplink_count;
+	     i++) {
+		if (settings.uplinks[i].vlan != uplink->config->vlan)
+			continue;
+		put(object, "down",
+		    lane_json(&stats.uplinks[i].down,
+			      settings.uplinks[i].down));
+		put(object, "up",
+		    lane_json(&stats.uplinks[i].up, settings.uplinks[i].up));
+		put(object, "overhead", count(settings.uplinks[i].overhead));
+		put(object, "mpu", count(settings.uplinks[i].mpu));
+		put(object, "thinning_acks",
+		    json_boolean(stats.uplinks[i].thinning_acks));
+		put(object, "mss", count_or_null(stats.uplinks[i].mss));
+		return;
+	}
+	put(object, "down", stock_lane_json(router, uplink, true));
+	put(object, "up", stock_lane_json(router, uplink, false));
+}
+
+static json_t *network_json(const struct router *router, uint16_t vlan,
+			    const struct device *device)
+{
+	json_t *object = json_object(), *addresses = json_array();
+
+	for_each_item(found, &router->addresses)
+		if (found->link == device_index(device))
+			json_array_append_new(
+				addresses,
+				json_string(address_format_with_length(
+						    &found->address)
+						    .text));
+	put(object, "vlan", count(vlan));
+	put(object, "device", text_or_null(device->name));
+	put(object, "present", json_boolean(device->link && device->link->up));
+	put(object, "addresses", addresses);
+	return object;
+}
+
+static json_t *uplink_json(const struct router *router,
+			   const struct uplink *uplink)
+{
+	json_t *object = network_json(router, uplink->config->vlan,
+				      &uplink->routed),
+	       *dns = json_array();
+	const struct server_list servers = resolvers_of(uplink->routed.name);
+
+	for (size_t i = 0; i < servers.count; i++)
+		json_array_append_new(
+			dns,
+			json_string(
+				address_format(&servers.addresses[i]).text));
+	put(object, "method",
+	    json_string(router_routes(router) ?
+				wan_method_name(uplink->config) :
+				"manual"));
+	put(object, "gateway",
+	    text_or_null(address_format(&uplink->gateway).text));
+	put(object, "dns", dns);
+	put(object, "in_use",
+	    json_boolean(uplink->in_use && uplink->routed.link));
+	put(object, "standby",
+	    json_boolean(uplink->config->standby == TOGGLE_ON));
+	put(object, "silent", json_boolean(uplink->silent));
+	put_lanes(object, router, uplink);
+	return object;
+}
+
+static json_t *lan_json(const struct router *router, const struct lan *lan)
+{
+	json_t *object = network_json(router, lan->config->vlan, &lan->vlan);
+
+	put(object, "guest", json_boolean(lan->config->guest == TOGGLE_ON));
+	put(object, "dhcp",
+	    json_boolean(router_routes(router) &&
+			 lan->config->dhcp != TOGGLE_OFF));
+	return object;
+}
+
+static json_t *trunk_json(const struct router *router)
+{
+	const struct port port = port_read(router->config->trunk);
+	const struct link *link = router->trunk;
+	json_t *object = json_object();
+
+	put(object, "name", text_or_null(router->config->trunk));
+	put(object, "present", json_boolean(link));
+	put(object, "carrier", json_boolean(link && link->up && link->carrier));
+	put(object, "driver", text_or_null(port.driver));
+	put(object, "speed_mbit", count_or_null(port.speed_mbit));
+	put(object, "duplex", text_or_null(port.duplex));
+	put(object, "mtu", link ? count(link->mtu) : json_null());
+	put(object, "queue_length",
+	    link ? count(link->queue_length) : json_null());
+	return object;
+}
+
+static json_t *shaper_json(const struct router *router)
+{
+	const bool native = shaping_is_native(router);
+	json_t *object = json_object();
+
+	put(object, "kind", text_or_null(shaper_in_use(router)));
+	put(object, "fallback",
+	    json_boolean(!native && shaper_in_use(router) &&
+			 router->config->shaper == SHAPER_AUTO));
+	if (native) {
+		put(object, "trunk_rate_bps",
+		    count_or_null(settings.trunk_rate));
+		put(object, "memory_bytes", count(stats.memory_used));
+		put(object, "memory_limit_bytes", count(settings.memory_limit));
+		put(object, "local",
+		    lane_json(&stats.local, settings.trunk_rate));
+	}
+	return object;
+}
+
+static json_t *host_json(const struct config *config,
+			 const struct lease_list *leases,
+			 const struct shaper_host_stats *host)
+{
+	const char *name = mac_is_set(host->mac) ? "" : "router";
+	json_t *object = json_object();
+	struct address address = { 0 };
+
+	for_each_item(lease, leases) {
+		if (memcmp(lease->mac, host->mac, ETH_ALEN) != 0)
+			continue;
+		name = lease->name;
+		address = lease->address;
+	}
+	for (size_t i = 0; i < config->host_count; i++)
+		if (*config->hosts[i].name &&
+		    !memcmp(config->hosts[i].mac, host->mac, ETH_ALEN))
+			name = config->hosts[i].name;
+	put(object, "name", text_or_null(name));
+	put(object, "mac", json_string(mac_format(host->mac).text));
+	put(object, "vlan", count(host->vlan));
+	put(object, "address", text_or_null(address_format(&address).text));
+	put(object, "down", traffic_json(&host->down));
+	put(object, "up", traffic_json(&host->up));
+	return object;
+}
+
+static int busiest_first(const void *first, const void *second)
+{
+	const struct shaper_host_stats *a = first, *b = second;
+	const uint64_t rate_a = a->down.throughput + a->up.throughput,
+		       rate_b = b->down.throughput + b->up.throughput;
+	const uint64_t bytes_a = a->down.bytes + a->up.bytes,
+		       bytes_b = b->down.bytes + b->up.bytes;
+
+	if (rate_a != rate_b)
+		return rate_a > rate_b ? -1 : 1;
+	return (bytes_a < bytes_b) - (bytes_a > bytes_b);
+}
+
+static json_t *hosts_json(const struct config *config)
+{
+	struct lease_list leases = { 0 };
+	json_t *hosts = json_array();
+
+	leases_read(&leases);
+	qsort(stats.hosts, stats.host_count, sizeof(*stats.hosts),
+	      busiest_first);
+	for (size_t i = 0; i < stats.host_count; i++)
+		json_array_append_new(hosts, host_json(config, &leases,
+						       &stats.hosts[i]));
+	free(leases.items);
+	return hosts;
+}
+
+static const char *firewall_state(const struct router *router)
+{
+	if (!router_routes(router))
+		return "unused";
+	if (!router->privileged)
+		return "unknown";
+	if (!router->firewall.present)
+		return "missing";
+	return router->firewall.intact ? "loaded" : "damaged";
+}
+
+static json_t *processes_json(const struct router *router)
+{
+	json_t *object = json_object();
+	struct helpers helpers;
+
+	put(object, "daemon", count_or_null(process_id(DAEMON_DIRECTORY)));
+	helpers_wanted(router, &helpers);
+	for_each_item(helper, &helpers)
+		put(object, helper->name,
+		    count_or_null(
+			    process_id(helper_directory(helper->name).text)));
+	return object;
+}
+
+static int append_bond(const struct bond_state *bond, void *bonds)
+{
+	json_array_append_new(bonds, bond_to_json(bond));
+	return 0;
+}
+
+static void put_router(json_t *status, const struct router *router)
+{
+	json_t *wans = json_array(), *lans = json_array();
+	const struct trial trial = trial_read();
+
+	for_each_item(uplink, &router->uplinks)
+		json_array_append_new(wans, uplink_json(router, uplink));
+	for_each_item(lan, &router->lans)
+		json_array_append_new(lans, lan_json(router, lan));
+	put(status, "trunk", trunk_json(router));
+	put(status, "shaper", shaper_json(router));
+	put(status, "wans", wans);
+	put(status, "lans", lans);
+	put(status, "hosts", hosts_json(router->config));
+	put(status, "firewall", json_string(firewall_state(router)));
+	put(status, "flow_offload", json_boolean(router->firewall.offloads));
+	put(status, "forwarding", json_boolean(sysctl_forwards_ipv4()));
+	put(status, "processes", processes_json(router));
+	put(status, "confirm_within_s",
+	    trial.pending ?
+		    json_integer((json_int_t)(trial.deadline - clock_now())) :
+		    json_null());
+}
+
+json_t *status_gather(const struct router *router)
+{
+	json_t *status = json_object(), *bonds = json_array();
+
+	if (!status)
+		error_record("out of memory");
+	put(status, "format", json_integer(STATUS_FORMAT));
+	put(status, "configured", json_boolean(*router->config->trunk));
+	if (put(status, "bonds", bonds) || bond_read_all(append_bond, bonds) ||
+	    shaper_read(router->trunk ? router->trunk->index : -1, &settings,
+			&stats) < 0) {
+		json_decref(status);
+		return NULL;
+	}
+	if (*router->config->trunk)
+		put_router(status, router);
+	return status;
+}

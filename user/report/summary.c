@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "array.h"
+#include "bond/report.h"
+#include "config/rate.h"
+#include "report/summary.h"
+#include "router/fallback.h"
+#include "router/shaping.h"
+#include "uapi/rostick_shaper.h"
+
+#define ROW "  %-13s %-13s "
+
+const char *wan_method_name(const struct wan_config *wan)
+{
+	static const char *const names[] = {
+		[WAN_DHCP] = "dhcp",
+		[WAN_PPPOE] = "pppoe",
+		[WAN_MANUAL] = "manual",
+		[WAN_STATIC] = "static",
+	};
+
+	return names[wan_method(wan)];
+}
+
+const char *shaper_in_use(const struct router *router)
+{
+	const struct qdisc *stock =
+		router->uplinks.count ?
+			fallback_qdisc(router, router->uplinks.items, true) :
+			NULL;
+
+	if (shaping_is_native(router))
+		return ROSTICK_QDISC_KIND;
+	return stock ? stock->kind : NULL;
+}
+
+static void start_row(FILE *out, const char *role, uint16_t vlan,
+		      const char *device)
+{
+	char label[32];
+
+	snprintf(label, sizeof(label), "%s %s", role, vlan_format(vlan).text);
+	fprintf(out, ROW, label, device);
+}
+
+static struct rate_text limit(uint64_t rate)
+{
+	return rate ? rate_format(rate) : (struct rate_text){ "no limit" };
+}
+
+static void print_cap(FILE *out, const struct rate_pair *cap)
+{
+	if (cap->down || cap->up)
+		fprintf(out, "; capped at %s down, %s up",
+			limit(cap->down).text, limit(cap->up).text);
+	fputc('\n', out);
+}
+
+static void print_address(FILE *out, const struct address *address,
+			  const struct address *gateway)
+{
+	if (address->family)
+		fprintf(out, ", %s", address_format_with_length(address).text);
+	if (gateway && gateway->family)
+		fprintf(out, " via %s", address_format(gateway).text);
+}
+
+static void print_uplink(FILE *out, const struct router *router,
+			 const struct uplink *uplink)
+{
+	const struct wan_config *wan = uplink->config;
+	const struct framing framing = wan_framing(wan);
+
+	start_row(out, "WAN", wan->vlan, uplink->routed.name);
+	fputs(router_routes(router) ? wan_method_name(wan) : "as it was", out);
+	print_address(out, &wan->addressing.address.v4, &wan->gateway.v4);
+	print_address(out, &wan->addressing.address.v6, &wan->gateway.v6);
+	fprintf(out, "%s\n" ROW "%s down, %s up%s\n",
+		wan->standby == TOGGLE_ON ? "; a standby" : "", "", "",
+		limit(wan->down).text, limit(wan->up).text,
+		wan->adapt == TOGGLE_ON ? ", following the line" : "");
+	fprintf(out, ROW "overhead %u, minimum %u%s\n", "", "",
+		framing.overhead, framing.mpu,
+		framing.cells == FRAMING_ATM ? ", ATM cells" :
+		framing.cells == FRAMING_PTM ? ", PTM" :
+					       "");
+}
+
+static void print_lan(FILE *out, const struct router *router,
+		      const struct lan *lan)
+{
+	start_row(out, lan->config->guest == TOGGLE_ON ? "Guest" : "LAN",
+		  lan->config->vlan, lan->vlan.name);
+	if (router_routes(router)) {
+		fputs(address_format_with_length(&lan->address).text, out);
+		print_address(out, &lan->config->address.v6, NULL);
+		fputs(lan->config->dhcp == TOGGLE_OFF ? "" :
+							", with DHCP and DNS",
+		      out);
+	} else {
+		fputs("as it was", out);
+	}
+	print_cap(out, &lan->config->cap);
+}
+
+static void print_ports(FILE *out, const char *label,
+			const struct port_list *ports)
+{
+	for (size_t i = 0; i < ports->count; i++)
+		fprintf(out, "  %-13s %s\n", label,
+			port_rule_format(&ports->rules[i]).text);
+}
+
+static void print_host(FILE *out, const struct host_config *host)
+{
+	fprintf(out, ROW "%s", "Host", host->name, mac_format(host->mac).text);
+	if (host->address.family)
+		fprintf(out, " at %s", address_format(&host->address).text);
+	print_cap(out, &host->cap);
+}
+
+static const char *planned_shaper(const struct router *router)
+{
+	if (shaping_wants_native(router))
+		return ROSTICK_QDISC_KIND;
+	return router->config->shaper == SHAPER_HTB ? "htb" : "cake";
+}
+
+void summary_print(FILE *out, const struct router *router, bool planned)
+{
+	const struct config *config = router->config;
+
+	fprintf(out, ROW "shaped by %s", "Trunk", config->trunk,
+		planned		      ? planned_shaper(router) :
+		shaper_in_use(router) ?:
+					"nothing");
+	if ((planned ? shaping_wants_native(router) :
+		       shaping_is_native(router)) &&
+	    shaping_trunk_rate(router))
+		fprintf(out, ", to %s in all",
+			rate_format(shaping_trunk_rate(router)).text);
+	fputc('\n', out);
+	for_each_item(uplink, &router->uplinks)
+		print_uplink(out, router, uplink);
+	for_each_item(lan, &router->lans)
+		print_lan(out, router, lan);
+	for (size_t i = 0; i < config->host_count; i++)
+		print_host(out, &config->hosts[i]);
+	print_ports(out, "Forward", &config->forwards);
+	print_ports(out, "Open", &config->opens);
+}
+
+static void print_access_port(FILE *out, const char *whose, uint16_t vlan)
+{
+	if (vlan == VLAN_UNTAGGED)
+		fprintf(out, "  %-20s untagged in VLAN 1 only, PVID 1\n",
+			whose);
+	else
+		fprintf(out, "  %-20s untagged in VLAN %u only, PVID %u\n",
+			whose, vlan, vlan);
+}
+
+static void print_tagged(FILE *out, uint16_t vlan, unsigned int *count)
+{
+	if (vlan != VLAN_UNTAGGED)
+		fprintf(out, "%s%u", (*count)++ ? ", " : "", vlan);
+}
+
+void summary_print_switch_plan(FILE *out, const struct router *router)
+{
+	const struct config *config = router->config;
+	unsigned int tagged = 0;
+	char whose[32];
+
+	fprintf(out,
+		"Set the switch's ports like this:\n  %-20s tagged in VLAN ",
+		"This machine's");
+	for (size_t i = 0; i < config->wan_count; i++)
+		print_tagged(out, config->wans[i].vlan, &tagged);
+	for (size_t i = 0; i < config->lan_count; i++)
+		print_tagged(out, config->lans[i].vlan, &tagged);
+	fputs("; untagged in VLAN 1, PVID 1\n", out);
+	for (size_t i = 0; i < config->wan_count; i++) {
+		snprintf(whose, sizeof(whose), "WAN %s's modem",
+			 vlan_format(config->wans[i].vlan).text);
+		print_access_port(out, whose, config->wans[i].vlan);
+	}
+	for (size_t i = 0; i < config->lan_count; i++) {
+		snprintf(whose, sizeof(whose), "LAN %s's",
+			 vlan_format(config->lans[i].vlan).text);
+		print_access_port(out, whose, config->lans[i].vlan);
+	}
+	if (tagged == config->wan_count + config->lan_count)
+		print_access_port(out, "A spare, for rescue", VLAN_UNTAGGED);
+	for (size_t i = 0; i < config->bond_count; i++)
+		bond_print_switch_plan(out, &config->bonds[i]);
+}

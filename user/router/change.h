@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Changing the router as a whole: one at a time, and all or nothing. */
+#ifndef ROSTICK_ROUTER_CHANGE_H
+#define ROSTICK_ROUTER_CHANGE_H
+
+#include "router/plan.h"
+
+/* What change_apply() returns, beside 0 and -1, for a config that is at fault. */
+#define CHANGE_BAD_CONFIG (-2)
+
+struct change {
+	struct config *config;
+	bool dry_run, save;
+	bool pin_addresses; /* write those that were chosen into @config */
+	uint32_t confirm_seconds; /* 0 to keep it unasked */
+
+	struct plan plan;
+	struct router router; /* as it is afterwards; the caller releases it */
+};
+
+int change_apply(struct change *change);
+/* Keep the change that is on trial. Sets @saved if that wrote CONFIG_PATH. */
+int change_confirm(bool *saved);
+/* Remove the router, and stop its daemon. */
+int change_remove(struct plan *plan);
+
+#endif

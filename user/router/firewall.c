@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "array.h"
+#include "net/module.h"
+#include "net/shaper.h"
+#include "router/firewall.h"
+#include "router/policy.h"
+#include "router/shaping.h"
+
+static uint64_t fingerprint(const struct router *router,
+			    const struct policy_options *options)
+{
+	struct nft_table table;
+	uint64_t result;
+
+	nft_table_init(&table);
+	policy_build(&table, router, options);
+	result = table.fingerprint;
+	nft_table_uninit(&table);
+	return result;
+}
+
+static int load(const struct router *router,
+		const struct policy_options *options, uint64_t label)
+{
+	struct nft_table table;
+	int err;
+
+	nft_table_init(&table);
+	policy_build(&table, router, options);
+	table.fingerprint = label;
+	err = nft_table_commit(&table);
+	nft_table_uninit(&table);
+	return err;
+}
+
+/*
+ * The table is labelled with what was wanted of it, so that neither the logins
+ * of the moment nor a kernel without flowtables make it look out of date.
+ */
+static int install(const struct router *router, struct policy_options options,
+		   uint64_t label)
+{
+	options.keep_logins = true;
+	if (!load(router, &options, label))
+		return 0;
+	if (options.offload &&
+	    (errno == ENOENT || errno == EOPNOTSUPP || errno == EEXIST)) {
+		options.offload = false;
+		if (!load(router, &options, label))
+			return 0;
+	}
+	if (errno == ENOENT || errno == EOPNOTSUPP)
+		return error_set(
+			"%s; rostick needs a kernel with nftables, connection tracking and NAT",
+			error_text());
+	return -1;
+}
+
+/* Offloaded packets would go round the IFB that the stock qdiscs rely on. */
+static bool may_offload(const struct plan *plan, const struct router *router)
+{
+	if (!shaping_wants_native(router))
+		return false;
+	return plan->mode == PLAN_DRY ||
+	       (router->trunk && !module_load(SHAPER_MODULE));
+}
+
+int firewall_converge(struct plan *plan, const struct router *router)
+{
+	const struct nft_status *found = &router->firewall;
+	struct policy_options options = { 0 };
+	uint64_t wanted;
+
+	if (!router_routes(router))
+		return found->present ?
+			       plan_do(plan, nft_table_delete(),
+				       "remove the table inet " NFT_TABLE) :
+			       0;
+	options.offload = may_offload(plan, router);
+	wanted = fingerprint(router, &options);
+	if (found->intact && found->fingerprint == wanted)
+		return 0;
+	return plan_do(
+		plan, install(router, options, wanted),
+		"load the firewall and NAT as the table inet " NFT_TABLE);
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#include "router/helper/helper.h"
+#include "router/process.h"
+
+struct path helper_path(const struct helper *helper, const char *file)
+{
+	return state_path(HELPERS_DIRECTORY "/%s/%s", helper->name, file);
+}
+
+void helper_write_identity(FILE *out, const struct device *device)
+{
+	if (device->link)
+		fprintf(out, "# %s is interface %d, %s\n", device->name,
+			device->link->index,
+			mac_format(device->link->mac).text);
+}
+
+/* A link and not a script, since nothing under /run may be executed. */
+int helper_add_hook(const struct helper *helper, const char *name)
+{
+	const struct path path = helper_path(helper, name);
+
+	unlink(path.text);
+	return symlink(program_self().text, path.text) ?
+		       error_errno("cannot make %s", path.text) :
+		       0;
+}
+
+int helper_mount(const char *directory, const char *place)
+{
+	if (directory_make(directory) || directory_make(place))
+		return -1;
+	/* As a slave, it does not keep busy what the machine unmounts. */
+	if (unshare(CLONE_NEWNS) ||
+	    mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) ||
+	    mount(directory, place, NULL, MS_BIND, NULL))
+		return error_errno("cannot give it a %s of its own", place);
+	return 0;
+}
+
+int helper_exec(const char *const argv[])
+{
+	execv(argv[0], (char *const *)argv);
+	return error_errno("cannot run %s", argv[0]);
+}

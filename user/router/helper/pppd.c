@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "router/helper/helper.h"
+#include "router/helper/hook.h"
+#include "textfile.h"
+
+#define PASSWORD_SIZE 256
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+int pppd_read_password(const char *path, char password[PASSWORD_SIZE])
+{
+	struct stat status;
+	const char *line;
+	size_t length;
+	char *text;
+
+	if (stat(path, &status))
+		return error_set(
+			"cannot read %s: %s; put the PPPoE password there",
+			path, strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		return error_set(
+			"%s is not a file; name the one with the PPPoE password",
+			path);
+	if (status.st_uid || status.st_mode & (S_IRWXG | S_IRWXO))
+		return error_set(
+			"%s is not root's alone; run 'chown root %s; chmod 600 %s'",
+			path, path, path);
+	text = textfile_read(path, 4096, NULL);
+	if (!text)
+		return -1;
+	line = text + (strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3);
+	length = strcspn(line, "\r\n");
+	snprintf(password, PASSWORD_SIZE, "%.*s", (int)length, line);
+	free(text);
+	if (!length || length >= PASSWORD_SIZE)
+		return error_set(
+			"%s holds no password; put 1 to %d characters on its first line",
+			path, PASSWORD_SIZE - 1);
+	return 0;
+}
+
+static void write_quoted(FILE *out, const char *option, const char *value)
+{
+	fprintf(out, "%s \"", option);
+	for (const unsigned char *c = (const unsigned char *)value; *c; c++)
+		fprintf(out, isalnum(*c) ? "%c" : "\\%03o", *c);
+	fputs("\"\n", out);
+}
+
+static int write_config(FILE *out, const struct router *router,
+			const struct helper *helper)
+{
+	const struct uplink *uplink = helper->uplink;
+	char password[PASSWORD_SIZE];
+
+	if (pppd_read_password(uplink->config->password_file, password))
+		return -1;
+	helper_write_identity(out, &uplink->vlan);
+	fprintf(out, "plugin pppoe.so\nnic-%s\nifname %s\n", uplink->vlan.name,
+		uplink->routed.name);
+	write_quoted(out, "user", uplink->config->user);
+	write_quoted(out, "password", password);
+	fprintf(out, "defaultroute\ndefaultroute-metric %u\n",
+		UPLINK_METRIC + uplink->number);
+	/* It never gives up, and the echoes are its only sign of a dead line. */
+	fputs("persist\nmaxfail 0\nholdoff 3\nlcp-echo-interval 5\nlcp-echo-failure 4\n"
+	      "nodetach\nnolog\nhide-password\nnoauth\nnoipdefault\nusepeerdns\nmtu 1492\nmru 1492\n",
+	      out);
+	fputs(uplink->config->ipv6 == TOGGLE_OFF ? "noipv6\n" : "+ipv6\n", out);
+	return 0;
+}
+
+/* pppd finds its options and its hooks in /etc/ppp, and nowhere else. */
+static int exec(const struct helper *helper, const char *program)
+{
+	const char *const argv[] = { program, NULL };
+
+	return helper_add_hook(helper, HOOK_PPP_UP)			      ?:
+		       helper_add_hook(helper, HOOK_PPP_DOWN)		      ?:
+		       helper_mount(helper_path(helper, "").text, "/etc/ppp") ?:
+		       helper_exec(argv);
+}
+
+const struct helper_kind pppd_kind = { "pppd", "ppp", "options", write_config,
+				       exec };

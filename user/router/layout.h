@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names and addresses that a config leaves unsaid. */
+#ifndef ROSTICK_ROUTER_LAYOUT_H
+#define ROSTICK_ROUTER_LAYOUT_H
+
+#include "router/router.h"
+
+void layout_router(struct router *router);
+/* Write into @config the addresses that another boot might choose otherwise. */
+void layout_pin(const struct router *router, struct config *config);
+
+#endif

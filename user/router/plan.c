@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "router/plan.h"
+
+bool plan_step(struct plan *plan, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(plan->step, sizeof(plan->step), format, args);
+	va_end(args);
+	plan->steps++;
+	if (plan->log)
+		fprintf(plan->log, "%s\n", plan->step);
+	return plan->mode != PLAN_DRY;
+}
+
+bool plan_reaches(const struct plan *plan, const struct device *device)
+{
+	return plan->mode == PLAN_DRY || (device->link && device->link->up);
+}
+
+int device_index(const struct device *device)
+{
+	return device->link ? device->link->index : 0;
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "router/process.h"
+#include "textfile.h"
+
+#define STOP_TIMEOUT_MS 5000
+#define SYSTEM_PATH \
+	"/usr/local/sbin:/usr/sbin:/sbin:/usr/local/bin:/usr/bin:/bin"
+#define STAT_FIELDS_STATE_TO_START 19
+
+/* Process numbers are used again, but never with the same start time. */
+struct identity {
+	pid_t pid;
+	unsigned long long start;
+};
+
+/* 0 for one that is gone, or is a zombie. */
+static unsigned long long start_time(pid_t pid)
+{
+	unsigned long long start = 0;
+	char path[32], *text;
+	const char *field;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	text = textfile_read(path, 2048, NULL);
+	field = text ? strrchr(text, ')') : NULL;
+	if (field && strncmp(field, ") Z", 3) != 0) {
+		for (int i = 0; field && i <= STAT_FIELDS_STATE_TO_START; i++)
+			field = strchr(field + 1, ' ');
+		start = field ? strtoull(field, NULL, 10) + 1 : 0;
+	}
+	free(text);
+	return start;
+}
+
+static struct identity recorded(const char *directory)
+{
+	char *text = textfile_read(state_path("%s/pid", directory).text, 64,
+				   NULL),
+	     *rest;
+	struct identity identity = { 0 };
+
+	if (text) {
+		identity.pid = (pid_t)strtol(text, &rest, 10);
+		identity.start = strtoull(rest, NULL, 10);
+	}
+	free(text);
+	return identity;
+}
+
+pid_t process_id(const char *directory)
+{
+	const struct identity identity = recorded(directory);
+
+	return identity.pid > 0 && identity.start &&
+			       start_time(identity.pid) == identity.start ?
+		       identity.pid :
+		       0;
+}
+
+int process_watch(const char *directory)
+{
+	const pid_t pid = process_id(directory);
+
+	return pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+}
+
+int process_claim(const char *directory)
+{
+	char text[64];
+	const int size = snprintf(text, sizeof(text), "%d %llu\n", getpid(),
+				  start_time(getpid()));
+
+	return directory_make(state_path("%s", directory).text) ?:
+		       textfile_write(state_path("%s/pid", directory).text,
+				      text, size, 0644);
+}
+
+void process_stop(const char *directory)
+{
+	const struct identity identity = recorded(directory);
+	struct pollfd ended = { .fd = process_watch(directory),
+				.events = POLLIN };
+
+	if (ended.fd >= 0) {
+		kill(identity.pid, SIGTERM);
+		if (poll(&ended, 1, STOP_TIMEOUT_MS) != 1 &&
+		    !kill(identity.pid, SIGKILL))
+			poll(&ended, 1, STOP_TIMEOUT_MS);
+		close(ended.fd);
+	}
+	/* dhcpcd is several processes, and a killed one leaves the rest. */
+	if (identity.pid > 1 && !start_time(identity.pid))
+		kill(-identity.pid, SIGKILL);
+	unlink(state_path("%s/pid", directory).text);
+}
+
+static void reset_signals(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < SIGRTMIN; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/*
+ * The router's lock is inherited until exec, so even if the parent is killed,
+ * nobody can look for this process before it is on record.
+ */
+static int detach(const char *directory)
+{
+	const struct path path = state_path("%s/log", directory);
+	const int null = open("/dev/null", O_RDONLY);
+	const int log =
+		open(path.text, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+
+	if (null < 0 || log < 0 || setsid() < 0 || chdir("/"))
+		return error_errno("cannot detach a process");
+	dup2(null, STDIN_FILENO);
+	dup2(log, STDOUT_FILENO);
+	dup2(log, STDERR_FILENO);
+	if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC))
+		for (int fd = STDERR_FILENO + 1; fd < 1024; fd++)
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	reset_signals();
+	umask(022);
+	unsetenv("NOTIFY_SOCKET");
+	return process_claim(directory);
+}
+
+/* Forks twice, so that the process is nobody's to wait for. */
+static void __attribute__((noreturn))
+launch(const char *directory, process_fn run, const void *arg, int report)
+{
+	const pid_t pid = fork();
+
+	if (pid > 0)
+		_exit(EXIT_SUCCESS);
+	if (pid < 0)
+		error_record_errno("cannot make a process");
+	else if (!detach(directory))
+		run(arg);
+	dprintf(report, "%s", error_text());
+	_exit(EXIT_FAILURE);
+}
+
+int process_start(const char *directory, process_fn run, const void *arg)
+{
+	char failure[256];
+	int report[2];
+	ssize_t size;
+	pid_t pid;
+
+	if (directory_make(state_path("%s", directory).text))
+		return -1;
+	if (pipe2(report, O_CLOEXEC))
+		return error_errno("cannot make a pipe");
+	pid = fork();
+	if (!pid)
+		launch(directory, run, arg, report[1]);
+	if (pid < 0)
+		dprintf(report[1], "cannot make a process: %m");
+	else
+		waitpid(pid, NULL, 0);
+	close(report[1]);
+	size = read(report[0], failure, sizeof(failure));
+	close(report[0]);
+	return size > 0 ? error_set("%.*s", (int)size, failure) : 0;
+}
+
+int process_last_words(const char *directory)
+{
+	FILE *log = fopen(state_path("%s/log", directory).text, "re");
+	char line[256],
+		last[256] = "it ended without a word; see the system log";
+
+	while (log && fgets(line, sizeof(line), log)) {
+		line[strcspn(line, "\n")] = '\0';
+		if (*line)
+			memcpy(last, line, sizeof(last));
+	}
+	if (log)
+		fclose(log);
+	return error_set("%s", last);
+}
+
+static bool find_in(const char *directories, const char *name,
+		    struct path *path)
+{
+	while (directories && *directories) {
+		const size_t length = strcspn(directories, ":");
+
+		snprintf(path->text, sizeof(path->text), "%.*s/%s", (int)length,
+			 directories, name);
+		if (*directories == '/' && !access(path->text, X_OK))
+			return true;
+		directories += length + !!directories[length];
+	}
+	return false;
+}
+
+struct path program_find(const char *name)
+{
+	struct path path;
+
+	if (!find_in(getenv("PATH"), name, &path) &&
+	    !find_in(SYSTEM_PATH, name, &path))
+		*path.text = '\0';
+	return path;
+}
+
+struct path program_self(void)
+{
+	struct path path = { "" };
+	char *replaced;
+
+	if (readlink("/proc/self/exe", path.text, sizeof(path.text) - 1) < 0)
+		return program_find("rostick");
+	/* As after an upgrade, when the new one is wanted. */
+	replaced = strstr(path.text, " (deleted)");
+	if (replaced)
+		*replaced = '\0';
+	return access(path.text, X_OK) ? program_find("rostick") : path;
+}
+
+int program_run(const char *const argv[])
+{
+	const struct path program = program_find(argv[0]);
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		reset_signals();
+		execv(program.text, (char *const *)argv);
+		_exit(127);
+	}
+	if (pid < 0 || waitpid(pid, &status, 0) < 0)
+		return error_errno("cannot run %s", argv[0]);
+	return status ? error_set("%s failed", argv[0]) : 0;
+}

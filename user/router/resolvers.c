@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "array.h"
+#include "router/resolvers.h"
+#include "router/state.h"
+#include "textfile.h"
+
+/* It holds dns/INTERFACE/SOURCE, each a list of addresses. */
+#define DIRECTORY "dns"
+#define LIST_SIZE 512
+
+static const char *const source_names[RESOLVER_SOURCES] = { "given", "dhcp",
+							    "ppp", "dhcp6",
+							    "ra" };
+
+static struct path source_path(const char *interface,
+			       enum resolver_source source)
+{
+	return state_path(DIRECTORY "/%s/%s", interface, source_names[source]);
+}
+
+static void add_once(struct server_list *servers, const struct address *address)
+{
+	for (size_t i = 0; i < servers->count; i++)
+		if (address_equal(&servers->addresses[i], address))
+			return;
+	if (servers->count < CONFIG_MAX_SERVERS)
+		servers->addresses[servers->count++] = *address;
+}
+
+void resolvers_parse(const char *words, struct server_list *servers)
+{
+	while (words && *(words += strspn(words, " \n"))) {
+		const size_t length = strcspn(words, " \n");
+		struct address address;
+		char word[64];
+
+		snprintf(word, sizeof(word), "%.*s", (int)length, words);
+		if (!address_parse(word, &address))
+			add_once(servers, &address);
+		words += length;
+	}
+}
+
+static void read_source(const char *interface, enum resolver_source source,
+			struct server_list *servers)
+{
+	char *text = textfile_read(source_path(interface, source).text,
+				   LIST_SIZE, NULL);
+
+	resolvers_parse(text, servers);
+	free(text);
+}
+
+struct server_list resolvers_of(const char *interface)
+{
+	struct server_list servers = { 0 };
+
+	read_source(interface, RESOLVERS_GIVEN, &servers);
+	if (servers.count)
+		return servers;
+	for (enum resolver_source source = RESOLVERS_DHCP;
+	     source < RESOLVER_SOURCES; source++)
+		read_source(interface, source, &servers);
+	return servers;
+}
+
+static int is_interface(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static void print_servers(FILE *out, const char *interface)
+{
+	const struct server_list servers = resolvers_of(interface);
+
+	for (size_t i = 0; i < servers.count; i++) {
+		fprintf(out, "nameserver %s",
+			address_format(&servers.addresses[i]).text);
+		if (address_is_link_local(&servers.addresses[i]))
+			fprintf(out, "%%%s", interface);
+		fputc('\n', out);
+	}
+}
+
+static int write_merged(void)
+{
+	const struct path path = state_path(RESOLVERS_FILE);
+	struct dirent **entries = NULL;
+	struct text text;
+	int count, err;
+
+	if (text_open(&text))
+		return -1;
+	count = scandir(state_path(DIRECTORY).text, &entries, is_interface,
+			alphasort);
+	for (int i = 0; i < count; i++) {
+		print_servers(text.out, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	err = text_close(&text);
+	/* dnsmasq would wake, and log, for each renewal of a lease. */
+	if (!err && !textfile_holds(path.text, text.data, text.size))
+		err = textfile_write(path.text, text.data, text.size, 0644);
+	free(text.data);
+	return err;
+}
+
+/* The hooks of several helpers may run at once, and hold no other lock. */
+static int merge(void)
+{
+	const struct path directory = state_path(DIRECTORY);
+	const int fd = open(directory.text, O_RDONLY | O_CLOEXEC);
+	int err;
+
+	if (fd < 0)
+		return error_errno("cannot open %s", directory.text);
+	flock(fd, LOCK_EX);
+	err = write_merged();
+	close(fd);
+	return err;
+}
+
+static void format_list(const struct server_list *servers, char list[LIST_SIZE])
+{
+	size_t used = 0;
+
+	*list = '\0';
+	for (size_t i = 0; i < servers->count; i++)
+		used += snprintf(list + used, LIST_SIZE - used, "%s%s",
+				 i ? " " : "",
+				 address_format(&servers->addresses[i]).text);
+}
+
+int resolvers_record(const char *interface, enum resolver_source source,
+		     const struct server_list *servers)
+{
+	char list[LIST_SIZE];
+
+	format_list(servers, list);
+	return directory_make(state_path(DIRECTORY).text) ?:
+		       directory_make(state_path(DIRECTORY "/%s", interface).text) ?:
+		       textfile_write(source_path(interface, source).text, list, strlen(list), 0644) ?:
+		       merge();
+}
+
+bool resolvers_expected(const struct router *router)
+{
+	for_each_item(uplink, &router->uplinks)
+		if (uplink->config->dns.count ||
+		    wan_method(uplink->config) == WAN_DHCP ||
+		    wan_method(uplink->config) == WAN_PPPOE)
+			return true;
+	return false;
+}
+
+static bool is_in_use(const struct router *router, const char *interface)
+{
+	for_each_item(uplink, &router->uplinks)
+		if (!strcmp(uplink->routed.name, interface))
+			return true;
+	return false;
+}
+
+static int forget_others(const struct router *router)
+{
+	DIR *directory = opendir(state_path(DIRECTORY).text);
+	const struct dirent *entry;
+	bool changed = false;
+
+	if (!directory)
+		return 0;
+	while ((entry = readdir(directory))) {
+		if (!is_interface(entry) || is_in_use(router, entry->d_name))
+			continue;
+		directory_remove(
+			state_path(DIRECTORY "/%s", entry->d_name).text);
+		changed = true;
+	}
+	closedir(directory);
+	return changed ? merge() : 0;
+}
+
+int resolvers_converge(struct plan *plan, const struct router *router)
+{
+	for_each_item(uplink, &router->uplinks) {
+		const char *interface = uplink->routed.name;
+		char wanted[LIST_SIZE], found[LIST_SIZE];
+		struct server_list given = { 0 };
+
+		read_source(interface, RESOLVERS_GIVEN, &given);
+		format_list(&given, found);
+		format_list(&uplink->config->dns, wanted);
+		if (!textfile_holds(source_path(interface, RESOLVERS_GIVEN).text,
+				    wanted, strlen(wanted)) &&
+		    (*wanted || *found) &&
+		    plan_do(plan,
+			    resolvers_record(interface, RESOLVERS_GIVEN,
+					     &uplink->config->dns),
+			    "set the name servers of %s to %s", interface,
+			    *wanted ? wanted : "the ISP's"))
+			return -1;
+	}
+	return plan->mode == PLAN_DRY ? 0 : forget_others(router);
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A config laid over what the kernel has. Reading one changes nothing. */
+#ifndef ROSTICK_ROUTER_ROUTER_H
+#define ROSTICK_ROUTER_ROUTER_H
+
+#include "config/config.h"
+#include "net/link.h"
+#include "net/nft.h"
+#include "net/qdisc.h"
+#include "net/route.h"
+
+/* Uplink N's default route has the metric UPLINK_METRIC + N. */
+#define UPLINK_METRIC 10
+
+/* What rostick's VLAN devices are for, as "ip link" shows it. */
+#define ALIAS_WAN "rostick WAN"
+#define ALIAS_LAN "rostick LAN"
+#define ALIAS_GUEST "rostick guest LAN"
+
+/* An interface that the router needs. @link is NULL while it is missing. */
+struct device {
+	char name[IFNAMSIZ];
+	const struct link *link;
+};
+
+struct uplink {
+	const struct wan_config *config;
+	uint32_t number; /* from 0, in the config's order */
+	struct device vlan;
+	struct device routed; /* the same, except under PPPoE */
+	/* Each has no family while the uplink lacks it. */
+	struct address address, gateway;
+	struct route route4, route6;
+	bool silent; /* the daemon's probes go unanswered */
+	bool in_use; /* it takes new connections */
+};
+
+struct lan {
+	const struct lan_config *config;
+	struct device vlan;
+	struct address address; /* IPv4: given, or else chosen */
+};
+
+struct router {
+	const struct config *config;
+	bool privileged;
+	struct link_list links;
+	struct link_address_list addresses;
+	struct route_list routes;
+	struct route_rule_list rules;
+	struct qdisc_list qdiscs;
+	struct nft_status firewall;
+
+	const struct link *trunk; /* NULL while it is missing */
+	struct {
+		size_t count;
+		struct uplink items[CONFIG_MAX_WANS];
+	} uplinks;
+	struct {
+		size_t count;
+		struct lan items[CONFIG_MAX_LANS];
+	} lans;
+};
+
+/*
+ * @router starts zeroed, and may be read again. @config must outlive it; one
+ * that is all zeros is no router.
+ */
+int router_read(struct router *router, const struct config *config);
+void router_release(struct router *router);
+/* Fills @config from the running one, or else from what the kernel shows. */
+int router_read_running(struct router *router, struct config *config);
+
+/* Whether it is more than a shaper. */
+bool router_routes(const struct router *router);
+/* Whether @link is the device of one of its WANs or LANs. */
+bool router_uses(const struct router *router, const struct link *link);
+/* The LAN whose IPv4 subnet holds @address, or NULL. */
+const struct lan *router_lan_of(const struct router *router,
+				const struct address *address);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config/file.h"
+#include "router/state.h"
+#include "textfile.h"
+
+#define RUN_DIRECTORY "/run/rostick"
+#define LASTING_DIRECTORY "/var/lib/rostick"
+
+/* Kept open between locks, because the daemon wakes when it is closed. */
+static int lock_fd = -1;
+
+/* The cookie is never used again, as a namespace's inode number soon is. */
+static uint64_t namespace_number(void)
+{
+	static uint64_t number;
+	socklen_t size = sizeof(number);
+	struct stat status;
+	int fd;
+
+	if (number)
+		return number;
+	fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	if (fd < 0 ||
+	    getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &number, &size))
+		number = stat("/proc/self/ns/net", &status) ? 0 : status.st_ino;
+	if (fd >= 0)
+		close(fd);
+	return number;
+}
+
+struct path state_path(const char *format, ...)
+{
+	struct path path;
+	const int used = snprintf(path.text, sizeof(path.text),
+				  RUN_DIRECTORY "/%" PRIu64 "/",
+				  namespace_number());
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path.text + used, sizeof(path.text) - used, format, args);
+	va_end(args);
+	return path;
+}
+
+bool state_is_machine_wide(void)
+{
+	struct stat own, first;
+
+	return stat("/proc/self/ns/net", &own) ||
+	       stat("/proc/1/ns/net", &first) || own.st_ino == first.st_ino;
+}
+
+struct path state_lasting_path(const char *name)
+{
+	struct path path;
+
+	/* A read-only root is no reason to leave the house without DHCP. */
+	if (!state_is_machine_wide() ||
+	    (!geteuid() && (directory_make(LASTING_DIRECTORY) ||
+			    access(LASTING_DIRECTORY, W_OK))))
+		return state_path("%s", name);
+	snprintf(path.text, sizeof(path.text), LASTING_DIRECTORY "/%s", name);
+	return path;
+}
+
+bool state_has(const char *name)
+{
+	return !access(state_path("%s", name).text, F_OK);
+}
+
+int directory_make(const char *path)
+{
+	if (mkdir(path, 0755) ? errno != EEXIST : chmod(path, 0755))
+		return error_errno("cannot make %s", path);
+	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type,
+			struct FTW *place)
+{
+	remove(path);
+	return 0;
+}
+
+void directory_remove(const char *path)
+{
+	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static int open_lock(void)
+{
+	const struct path directory = state_path("%s", ""),
+			  path = state_path(STATE_LOCK);
+
+	/* A discarded directory may vanish again between the steps. */
+	for (int tries = 0; tries < 3; tries++) {
+		if (directory_make(RUN_DIRECTORY) ||
+		    directory_make(directory.text))
+			continue;
+		lock_fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+		if (lock_fd >= 0)
+			return 0;
+		error_record_errno("cannot open %s", path.text);
+	}
+	return -1;
+}
+
+static void close_lock(void)
+{
+	close(lock_fd);
+	lock_fd = -1;
+}
+
+int state_lock(bool wait)
+{
+	for (;;) {
+		struct stat status;
+
+		if (lock_fd < 0 && open_lock())
+			return -1;
+		if (flock(lock_fd, LOCK_EX | (wait ? 0 : LOCK_NB)) ||
+		    fstat(lock_fd, &status))
+			return error_errno("cannot lock %s",
+					   state_path(STATE_LOCK).text);
+		if (status.st_nlink)
+			return 0;
+		/* Its last holder discarded it. */
+		close_lock();
+	}
+}
+
+void state_unlock(void)
+{
+	if (lock_fd >= 0)
+		flock(lock_fd, LOCK_UN);
+}
+
+/* The lock goes last, or whoever makes the next would lose files to us. */
+static int remove_unless_lock(const char *path, const struct stat *status,
+			      int type, struct FTW *place)
+{
+	if (place->level && strcmp(path + place->base, STATE_LOCK) != 0)
+		remove(path);
+	return 0;
+}
+
+void state_discard(void)
+{
+	const struct path directory = state_path("%s", "");
+
+	nftw(directory.text, remove_unless_lock, 8,
+	     FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	unlink(state_path(STATE_LOCK).text);
+	rmdir(directory.text);
+	rmdir(RUN_DIRECTORY);
+	close_lock();
+}
+
+int config_load(const char *path, struct config *config)
+{
+	size_t size;
+	char *text = textfile_read(path, CONFIG_FILE_MAX, &size);
+	const int err = text ? config_parse(config, path, text, size) : -1;
+
+	free(text);
+	return err;
+}
+
+int state_read_config(const char *name, struct config *config)
+{
+	const struct path path = state_path("%s", name);
+	struct stat status;
+
+	if (!stat(path.text, &status) && status.st_size)
+		return config_load(path.text, config);
+	memset(config, 0, sizeof(*config));
+	return 0;
+}
+
+int state_write_config(const char *name, const struct config *config)
+{
+	const struct path path = state_path("%s", name);
+	struct text text;
+	int err;
+
+	if (text_open(&text))
+		return -1;
+	if (*config->trunk)
+		config_write(text.out, config);
+	err = text_close(&text) ?:
+		      textfile_write(path.text, text.data, text.size, 0644);
+	free(text.data);
+	return err;
+}

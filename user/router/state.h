@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a router remembers between commands, in a directory of its network
+ * namespace's own under /run/rostick. docs/architecture.md lists the files.
+ */
+#ifndef ROSTICK_ROUTER_STATE_H
+#define ROSTICK_ROUTER_STATE_H
+
+#include "config/config.h"
+#include "error.h"
+
+#define STATE_LOCK "lock"
+#define STATE_RUNNING "running.conf"
+
+/* Returned by value, so that state_path(...).text can be an argument. */
+struct path {
+	char text[256];
+};
+
+struct path state_path(const char *format, ...) PRINTF_LIKE(1, 2);
+/* For what should outlive a reboot, such as leases. */
+struct path state_lasting_path(const char *name);
+/* False for a router in a network namespace other than the machine's own. */
+bool state_is_machine_wide(void);
+bool state_has(const char *name);
+
+/* Held while the router is changed. Without @wait, errno is EAGAIN if taken. */
+int state_lock(bool wait);
+void state_unlock(void);
+/* Remove the whole directory, and with it the lock. */
+void state_discard(void);
+
+/* Make the directory, if need be, so that anyone may read it. */
+int directory_make(const char *path);
+void directory_remove(const char *path);
+
+int config_load(const char *path, struct config *config);
+/* A file that is missing or empty stands for no router: all zeros. */
+int state_read_config(const char *name, struct config *config);
+int state_write_config(const char *name, const struct config *config);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A change that the daemon undoes unless it is confirmed in time. */
+#ifndef ROSTICK_ROUTER_TRIAL_H
+#define ROSTICK_ROUTER_TRIAL_H
+
+#include "config/config.h"
+
+struct trial {
+	bool pending;
+	bool save; /* once it is confirmed */
+	double deadline; /* by clock_now() */
+};
+
+struct trial trial_read(void);
+/* With the lock held. A trial that is pending keeps the config it began with. */
+int trial_begin(const struct config *before, uint32_t seconds, bool save);
+int trial_write(const struct trial *trial);
+int trial_read_before(struct config *config);
+void trial_end(void);
+
+#endif

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "array.h"
+#include "bond/manage.h"
+#include "net/module.h"
+#include "net/shaper.h"
+#include "router/addresses.h"
+#include "router/bonds.h"
+#include "router/helper/helpers.h"
+#include "router/shaping.h"
+#include "router/vet.h"
+
+static int refuse_overlap(const struct wanted_address *wanted,
+			  const struct address *other, const char *other_device)
+{
+	return error_set(
+		"%s on %s overlaps %s on %s; give the LAN another subnet with --lan VLAN=ADDR/LEN",
+		address_format_with_length(&wanted->address).text,
+		wanted->device->name, address_format_with_length(other).text,
+		other_device);
+}
+
+static int check_target(const struct router *router,
+			const struct address *address, const char *what)
+{
+	const struct lan *lan = router_lan_of(router, address);
+
+	if (!lan)
+		return error_set(
+			"%s, for %s, is not in any LAN; use an address in %s",
+			address_format(address).text, what,
+			address_format_with_length(
+				&router->lans.items[0].address)
+				.text);
+	if (address_equal(address, &lan->address))
+		return error_set(
+			"%s, for %s, is the router's own address; use a device's, or --open for a port on the router",
+			address_format(address).text, what);
+	return 0;
+}
+
+static int check_targets(const struct router *router)
+{
+	const struct config *config = router->config;
+
+	for (size_t i = 0; i < config->forwards.count; i++)
+		if (config->forwards.rules[i].address.family == AF_INET &&
+		    check_target(router, &config->forwards.rules[i].address,
+				 "a forward"))
+			return -1;
+	for (size_t i = 0; i < config->host_count; i++)
+		if (config->hosts[i].address.family &&
+		    check_target(router, &config->hosts[i].address,
+				 "a fixed lease"))
+			return -1;
+	return 0;
+}
+
+int vet_layout(const struct router *router)
+{
+	struct wanted_addresses wanted;
+
+	addresses_wanted(router, &wanted);
+	for_each_item(item, &wanted)
+		for (const struct wanted_address *other = wanted.items;
+		     other < item; other++)
+			if (address_overlaps(&item->address, &other->address))
+				return refuse_overlap(item, &other->address,
+						      other->device->name);
+	return check_targets(router);
+}
+
+/* A WAN's lease is whatever the modem gives; "check" reports a clash with it. */
+static bool is_lease(const struct router *router, const struct link *link)
+{
+	for_each_item(uplink, &router->uplinks)
+		if (uplink->routed.link == link &&
+		    wan_method(uplink->config) != WAN_MANUAL)
+			return true;
+	return link->ours && !router_uses(router, link);
+}
+
+static int check_foreign_subnets(const struct router *router)
+{
+	struct wanted_addresses wanted;
+
+	addresses_wanted(router, &wanted);
+	for_each_item(found, &router->addresses) {
+		const struct link *link = link_at(&router->links, found->link);
+
+		if (!link || found->ours || is_lease(router, link))
+			continue;
+		for_each_item(item, &wanted)
+			if (item->device->link != link &&
+			    address_overlaps(&item->address, &found->address))
+				return refuse_overlap(item, &found->address,
+						      link->name);
+	}
+	return 0;
+}
+
+static int check_trunk(const struct router *router)
+{
+	const struct link *trunk = router->trunk, *master;
+	const char *name = router->config->trunk;
+
+	if (!trunk && bond_configured(router->config, name))
+		return 0;
+	if (!trunk)
+		return error_set(
+			"there is no port called '%s'; 'ip link' lists them",
+			name);
+	if (!trunk->ethernet)
+		return error_set(
+			"%s is not an Ethernet port; name the one that is cabled to the switch",
+			name);
+	if (trunk->ours)
+		return error_set(
+			"%s is one of rostick's own devices; name the port that is cabled to the switch",
+			name);
+	master = link_at(&router->links, trunk->master);
+	if (master && router_routes(router))
+		return error_set(
+			"%s is a member of %s; name that as the trunk, or use --shape-only",
+			name, master->name);
+	return 0;
+}
+
+static int check_vlan(const struct router *router, const struct device *device,
+		      uint16_t vlan)
+{
+	const struct link *link = device->link,
+			  *namesake = link_named(&router->links, device->name);
+
+	if (vlan == VLAN_UNTAGGED)
+		return 0;
+	if (!router_routes(router)) {
+		if (link && link->ours)
+			return error_set(
+				"rostick made %s, and --shape-only would remove it; run 'rostick down' first",
+				link->name);
+		/* A bridge can carry VLANs that have no device. */
+		if (!link && !(router->trunk && router->trunk->master))
+			return error_set(
+				"%s has no VLAN %u; make it first, or leave out --shape-only",
+				router->config->trunk, vlan);
+		return 0;
+	}
+	if (!link && namesake && !namesake->ours)
+		return error_set(
+			"%s exists, but is not VLAN %u of %s; rename it or remove it",
+			device->name, vlan, router->config->trunk);
+	if (link && !link->ours && (!link->up || link->master))
+		return error_set(
+			"something else made %s, and it is %s; remove it, or use --shape-only",
+			link->name,
+			link->master ? "in a bridge or a bond" : "down");
+	return 0;
+}
+
+static int check_vlans(const struct router *router)
+{
+	for_each_item(uplink, &router->uplinks) {
+		const struct wan_config *wan = uplink->config;
+		const struct link *link = uplink->vlan.link;
+
+		if (check_vlan(router, &uplink->vlan, wan->vlan))
+			return -1;
+		if (link && !link->ours &&
+		    (mac_is_set(wan->mac) || wan->priority.given))
+			return error_set(
+				"something else made %s; set its MAC address and priority there, or remove it",
+				link->name);
+	}
+	for_each_item(lan, &router->lans)
+		if (check_vlan(router, &lan->vlan, lan->config->vlan))
+			return -1;
+	return 0;
+}
+
+int vet_config(const struct router *router)
+{
+	const struct config *config = router->config;
+	char password[256];
+
+	for (size_t i = 0; i < config->bond_count; i++)
+		if (bond_check_members(&config->bonds[i]))
+			return -1;
+	for (size_t i = 0; i < config->wan_count; i++)
+		if (*config->wans[i].password_file &&
+		    pppd_read_password(config->wans[i].password_file, password))
+			return -1;
+	return check_trunk(router)	   ?:
+		       check_vlans(router) ?:
+		       vet_layout(router)  ?:
+					     check_foreign_subnets(router);
+}
+
+static bool has_untagged_wan(const struct config *config)
+{
+	for (size_t i = 0; i < config->wan_count; i++)
+		if (config->wans[i].vlan == VLAN_UNTAGGED)
+			return config->shape_only != TOGGLE_ON;
+	return false;
+}
+
+static int check_lockout(const struct router *router,
+			 const struct config *running)
+{
+	if (!router->trunk || !has_untagged_wan(router->config) ||
+	    (has_untagged_wan(running) &&
+	     !strcmp(running->trunk, router->trunk->name)))
+		return 0;
+	for_each_item(found, &router->addresses)
+		if (found->link == router->trunk->index)
+			return error_set(
+				"%s has the address %s, and as the WAN it would take no new logins; tag the WAN, or give --force",
+				router->trunk->name,
+				address_format(&found->address).text);
+	return 0;
+}
+
+int vet_machine(const struct router *router, const struct config *running)
+{
+	const struct qdisc *foreign = shaping_foreign_root(router);
+	const struct config *config = router->config;
+	struct helpers helpers;
+
+	helpers_wanted(router, &helpers);
+	for_each_item(helper, &helpers)
+		if (helper_check_installed(helper))
+			return -1;
+	if (config->shaper == SHAPER_ROSTICK &&
+	    !module_available(SHAPER_MODULE))
+		return error_set(
+			"the " SHAPER_MODULE
+			" module is not installed for this kernel; install it, or leave out --shaper");
+	if (config->force == TOGGLE_ON)
+		return 0;
+	if (foreign && shaping_wants_native(router))
+		return error_set(
+			"%s has a %s qdisc that someone else configured; remove it, or give --force",
+			config->trunk, foreign->kind);
+	return check_lockout(router, running);
+}

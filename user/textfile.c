@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "error.h"
+#include "textfile.h"
+
+int text_open(struct text *text)
+{
+	*text = (struct text){ 0 };
+	text->out = open_memstream(&text->data, &text->size);
+	return text->out ? 0 : error_set("out of memory");
+}
+
+int text_close(struct text *text)
+{
+	const bool failed = ferror(text->out);
+
+	return fclose(text->out) || failed ? error_set("out of memory") : 0;
+}
+
+static int read_all(int fd, char *data, size_t room, size_t *size)
+{
+	for (*size = 0; *size < room;) {
+		const ssize_t count = read(fd, data + *size, room - *size);
+
+		if (count <= 0)
+			return (int)count;
+		*size += count;
+	}
+	errno = EFBIG;
+	return -1;
+}
+
+char *textfile_read(const char *path, size_t max, size_t *size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char *data = fd < 0 ? NULL : malloc(max + 1);
+	size_t length = 0;
+
+	if (data && !read_all(fd, data, max + 1, &length)) {
+		data[length] = '\0';
+	} else {
+		if (errno == EFBIG)
+			error_record("%s is too large; keep it to %zu bytes",
+				     path, max);
+		else
+			error_record_errno("cannot read %s", path);
+		free(data);
+		data = NULL;
+	}
+	if (fd >= 0)
+		close(fd);
+	if (size)
+		*size = length;
+	return data;
+}
+
+bool textfile_holds(const char *path, const char *data, size_t size)
+{
+	size_t length;
+	char *found = textfile_read(path, size, &length);
+	const bool same = found && length == size && !memcmp(found, data, size);
+
+	free(found);
+	return same;
+}
+
+static int write_new(const char *path, const char *data, size_t size,
+		     mode_t mode)
+{
+	const int fd =
+		open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	int err;
+
+	if (fd < 0)
+		return -1;
+	err = fchmod(fd, mode);
+	while (!err && size) {
+		const ssize_t count = write(fd, data, size);
+
+		err = count < 0;
+		data += count;
+		size -= count;
+	}
+	err = err || fsync(fd);
+	return close(fd) || err ? -1 : 0;
+}
+
+/* Consumes @path. Without this, a power cut could lose the rename. */
+static void sync_directory_of(char *path)
+{
+	const int fd = open(dirname(path), O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+}
+
+int textfile_write(const char *path, const char *data, size_t size, mode_t mode)
+{
+	char draft[PATH_MAX + sizeof(".new")];
+
+	snprintf(draft, sizeof(draft), "%s.new", path);
+	unlink(draft);
+	if (write_new(draft, data, size, mode) || rename(draft, path)) {
+		error_record_errno("cannot write %s", path);
+		unlink(draft);
+		return -1;
+	}
+	sync_directory_of(draft);
+	return 0;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_TEXTFILE_H
+#define ROSTICK_TEXTFILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+/* Text built in memory. @data and @size are valid after text_close(). */
+struct text {
+	FILE *out;
+	char *data;
+	size_t size;
+};
+
+int text_open(struct text *text);
+/* Whether or not this fails, the caller frees @data. */
+int text_close(struct text *text);
+
+/* All of a file, NUL-terminated, to be freed; or NULL. @size may be NULL. */
+char *textfile_read(const char *path, size_t max, size_t *size);
+bool textfile_holds(const char *path, const char *data, size_t size);
+/* A reader, a crash or a full disk finds the old file or the new, whole. */
+int textfile_write(const char *path, const char *data, size_t size,
+		   mode_t mode);
+
+#endif
