@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For scenarios that run "rostick setup" in the test house. It brings in the
+# other libraries that they all need.
+# shellcheck source=selftests/lib/case.sh
+. "$(dirname "${BASH_SOURCE[0]}")/case.sh"
+# shellcheck source=selftests/lib/house.sh
+. "$SELFTESTS/lib/house.sh"
+# shellcheck source=selftests/lib/isp.sh
+. "$SELFTESTS/lib/isp.sh"
+
+# The addresses that the house expects of the router, and no helper daemons.
+FIXED=(--wan "198.51.100.2/24,2001:db8:a1::2/64" --gateway "198.51.100.1,2001:db8:a1::1"
+	--lan "20=2001:db8:20::1/64" --no-dhcp)
+
+router() {
+	on router rostick "$@"
+}
+
+# set_up LAN_OR_OPTION...: on line 1, with those addresses.
+set_up() {
+	router setup eth0 10 "$@" "${FIXED[@]}"
+}
+
+# status FILTER: part of "rostick status --json".
+status() {
+	router status --json | jq -rc "$1"
+}
+
+# status_is FILTER VALUE: for "within".
+status_is() {
+	[[ $(status "$1") == "$2" ]]
+}
+
+# reaches HOST ADDRESS [OPTION...]: "traffic serve" there answers.
+reaches() {
+	on "$1" traffic check "${@:2}" --timeout 1 >/dev/null
+}
+
+# blocked HOST ADDRESS [OPTION...]: not even a refusal comes back.
+blocked() {
+	expect_exit 1 "timed out" on "$1" traffic check "${@:2}" --timeout 0.5
+}
+
+# Everything about the router that setup might change.
+snapshot() {
+	on router bash -c '
+		ip -d -o link | sed -E "s/ (qdisc|state) \w+//g"
+		ip -o address show scope global | sed "s/valid_lft.*//"
+		for family in -4 -6; do
+			ip $family route show table all | grep -Ev "fe80|ff00" | sed "s/expires.*//"
+			ip $family rule
+		done
+		tc qdisc | sed "s/refcnt [0-9]*//"
+		nft list ruleset
+		cd /proc/sys/net && grep . ipv4/conf/*/{forwarding,accept_redirects,rp_filter} \
+			ipv4/conf/*/promote_secondaries ipv6/conf/*/{forwarding,accept_ra,autoconf}'
+}
+
+# expect_snapshot WHAT SNAPSHOT
+expect_snapshot() {
+	diff <(echo "$2") <(snapshot) >&2 || fail "$1: the router differs"
+}
+
+# kill_daemon: and wait until it is gone.
+kill_daemon() {
+	local pid
+
+	pid=$(status .processes.daemon)
+	kill -KILL "$pid"
+	within 2 status_is .processes.daemon null
+}
+
+# join HOST [DHCPCD_OPTION...]: HOST takes a lease, once, as any laptop would.
+join() {
+	printf 'noarp\nnodelay\nnoipv4ll\noption domain_name_servers\nhostname %s\n' "$1" >"$1.conf"
+	# shellcheck disable=SC2016 # for the inner shell
+	on "$1" bash -c 'mkdir -p /run/dhcpcd /var/lib/dhcpcd
+		mount -t tmpfs tmpfs /run/dhcpcd && mount -t tmpfs tmpfs /var/lib/dhcpcd
+		dhcpcd -q -4 --oneshot --nobackground --nodev -c /bin/true "$@" eth0' \
+		- -f "$PWD/$1.conf" "${@:2}"
+}
+
+# address_of HOST [-6]: its first global address, or nothing.
+address_of() {
+	ip -n "$1" "${2:--4}" -o address show dev eth0 scope global -tentative |
+		sed -n '1s/.* inet6\? \([^/]*\).*/\1/p'
+}
+
+# resolves HOST SERVER NAME ADDRESS
+resolves() {
+	[[ $(on "$1" busybox nslookup -type=a "$3" "$2" 2>&1) == *"Address: $4"* ]]
+}
