@@ -24,6 +24,8 @@
 struct flow {
 	uint64_t received;
 	uint64_t acked;
+	uint32_t segments;
+	uint32_t out_of_order;
 };
 
 struct mean {
@@ -44,13 +46,38 @@ static double mean_value(const struct mean *mean)
 	return mean->count > 0 ? mean->sum / mean->count : NAN;
 }
 
-/* A counter that went back belongs to a new socket with the old one's number. */
-static uint64_t advance(uint64_t *last, uint64_t now)
+static uint64_t advance(uint64_t *total, uint64_t now)
 {
-	const uint64_t moved = now >= *last ? now - *last : now;
+	const uint64_t moved = now > *total ? now - *total : 0;
 
-	*last = now;
+	*total += moved;
 	return moved;
+}
+
+/*
+ * The byte counters stand still behind a lost segment and leap when it is
+ * repaired, which on a bloated line would misplace a good part of a second's
+ * data. So segments beyond a hole count when they arrive.
+ */
+static uint64_t newly_received(struct flow *flow, const struct tcp_info *info)
+{
+	const uint64_t segments = info->tcpi_data_segs_in - flow->segments;
+	uint64_t total = info->tcpi_bytes_received;
+
+	if (info->tcpi_rcv_ooopack != flow->out_of_order &&
+	    total < flow->received + segments * info->tcpi_rcv_mss)
+		total = flow->received + segments * info->tcpi_rcv_mss;
+	flow->segments = info->tcpi_data_segs_in;
+	flow->out_of_order = info->tcpi_rcv_ooopack;
+	return advance(&flow->received, total);
+}
+
+static uint64_t newly_acked(struct flow *flow, const struct tcp_info *info)
+{
+	const uint64_t sacked =
+		(uint64_t)info->tcpi_sacked * info->tcpi_snd_mss;
+
+	return advance(&flow->acked, info->tcpi_bytes_acked + sacked);
 }
 
 /* Waking for each packet costs a small machine more than receiving it does. */
@@ -79,11 +106,12 @@ void flows_sample(struct flows_sample *sample, bool batched)
 		uint64_t received, acked;
 
 		gap = failed && errno == EBADF ? gap + 1 : 0;
-		if (failed || info.tcpi_state != STATE_ESTABLISHED)
+		if (failed || info.tcpi_state != STATE_ESTABLISHED) {
+			flows[fd] = (struct flow){ 0 };
 			continue;
-		received =
-			advance(&flows[fd].received, info.tcpi_bytes_received);
-		acked = advance(&flows[fd].acked, info.tcpi_bytes_acked);
+		}
+		received = newly_received(&flows[fd], &info);
+		acked = newly_acked(&flows[fd], &info);
 		if (received)
 			mean_add(&receive_rtt, info.tcpi_rcv_rtt);
 		if (acked)
