@@ -70,7 +70,7 @@ static int resolve(const struct server_name *name, struct search *search)
 		return error_set("cannot find the address of '%s': %s",
 				 name->host, gai_strerror(failure));
 	for (const struct addrinfo *each = list; each; each = each->ai_next) {
-		/* The last place goes to the last address, which is of the other family if any is. */
+		/* The last address is kept: it is of the other family, if any is. */
 		if (search->address_count == ADDRESSES_MAX)
 			search->address_count--;
 		memcpy(&search->addresses[search->address_count++],

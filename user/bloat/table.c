@@ -40,7 +40,7 @@ void table_of_phases(struct table *table, const struct run *run)
 	table->column_count = ARRAY_SIZE(phase_columns);
 	table->row_count = PHASES;
 	table->legend =
-		"Added is the mean round trip less the idle median. TCP is the transfers' own round trip.";
+		"Added: the mean round trip less the idle median. TCP: the load's round trip.";
 	for (int i = 0; i < PHASES; i++) {
 		const struct phase *phase = &run->phases[i];
 		const bool *loads = phase_kinds[i].loads;
@@ -92,7 +92,7 @@ void table_of_runs(struct table *table, const struct run *runs, size_t count)
 	table->column_count = ARRAY_SIZE(run_columns);
 	table->row_count = count;
 	table->legend =
-		"+ is the delay that load adds: its mean in each phase, and its worst 99th percentile.";
+		"+ is delay added by load: each phase's mean, and the worst 99th percentile.";
 	for (size_t i = 0; i < count; i++)
 		fill_run(&table->rows[i], &runs[i]);
 }
