@@ -19,8 +19,17 @@ struct echo_packet {
 	uint16_t checksum;
 	uint16_t id;
 	uint16_t short_seq;
-	uint32_t token;
-	uint32_t seq;
+	union {
+		struct {
+			uint32_t token;
+			uint32_t seq;
+		} echo;
+		struct {
+			uint32_t masked_seq; /* all that comes back unchanged */
+			uint32_t received_ms;
+			uint32_t transmitted_ms;
+		} stamp;
+	};
 };
 
 static bool is_v6(const struct echo *echo)
@@ -28,13 +37,28 @@ static bool is_v6(const struct echo *echo)
 	return echo->peer.any.sa_family == AF_INET6;
 }
 
+static uint8_t request_type(const struct echo *echo)
+{
+	if (is_v6(echo))
+		return ICMP6_ECHO_REQUEST;
+	return echo->timestamps ? ICMP_TIMESTAMP : ICMP_ECHO;
+}
+
+static uint8_t reply_type(const struct echo *echo)
+{
+	if (is_v6(echo))
+		return ICMP6_ECHO_REPLY;
+	return echo->timestamps ? ICMP_TIMESTAMPREPLY : ICMP_ECHOREPLY;
+}
+
 /* Only saves wake-ups: echo_receive() checks the type again. */
 static void pass_replies_only(const struct echo *echo)
 {
-	const uint32_t blocked = ~(1U << ICMP_ECHOREPLY);
 	struct icmp6_filter filter;
 
 	if (!is_v6(echo)) {
+		const uint32_t blocked = ~(1U << reply_type(echo));
+
 		setsockopt(echo->fd, SOL_RAW, RAW_ICMP_FILTER, &blocked,
 			   sizeof(blocked));
 		return;
@@ -57,7 +81,9 @@ int echo_open(struct echo *echo, const union endpoint *peer,
 	if (getrandom(&echo->token, sizeof(echo->token), GRND_NONBLOCK) < 0)
 		echo->token = (uint32_t)(uint64_t)(clock_now() * 1e9);
 
-	echo->fd = egress_socket(egress, family, SOCK_DGRAM, protocol);
+	echo->fd = echo->timestamps ?
+			   -1 :
+			   egress_socket(egress, family, SOCK_DGRAM, protocol);
 	echo->raw = echo->fd < 0;
 	if (echo->raw)
 		echo->fd = egress_socket(egress, family, SOCK_RAW, protocol);
@@ -84,13 +110,16 @@ static uint16_t checksum(const struct echo_packet *packet)
 bool echo_send(const struct echo *echo, uint32_t seq)
 {
 	struct echo_packet packet = {
-		.type = is_v6(echo) ? ICMP6_ECHO_REQUEST : ICMP_ECHO,
+		.type = request_type(echo),
 		.id = (uint16_t)echo->token,
 		.short_seq = htons((uint16_t)seq),
-		.token = echo->token,
-		.seq = seq,
+		.stamp = { seq ^ echo->token },
 	};
 
+	if (!echo->timestamps) {
+		packet.echo.token = echo->token;
+		packet.echo.seq = seq;
+	}
 	packet.checksum = checksum(&packet);
 	return sendto(echo->fd, &packet, sizeof(packet), 0, &echo->peer.any,
 		      endpoint_size(&echo->peer)) > 0;
@@ -116,8 +145,8 @@ static double arrival_time(struct msghdr *message)
 	return clock_now() - (age > 0 ? age : 0);
 }
 
-static bool parse_reply(const struct echo *echo, const uint8_t *data,
-			size_t length, uint32_t *seq)
+static bool parse_reply(struct echo *echo, const uint8_t *data, size_t length,
+			uint32_t *seq)
 {
 	const size_t ip_header =
 		echo->raw && !is_v6(echo) && length ? (data[0] & 0xfU) * 4 : 0;
@@ -126,14 +155,20 @@ static bool parse_reply(const struct echo *echo, const uint8_t *data,
 	if (length < ip_header + sizeof(packet))
 		return false;
 	memcpy(&packet, data + ip_header, sizeof(packet));
-	*seq = packet.seq;
-	return packet.type ==
-		       (is_v6(echo) ? ICMP6_ECHO_REPLY : ICMP_ECHOREPLY) &&
-	       packet.token == echo->token;
+	if (packet.type != reply_type(echo))
+		return false;
+	if (!echo->timestamps) {
+		*seq = packet.echo.seq;
+		return packet.echo.token == echo->token;
+	}
+	*seq = packet.stamp.masked_seq ^ echo->token;
+	echo->peer_clock = ntohl(packet.stamp.received_ms) / 1e3;
+	return packet.id == (uint16_t)echo->token &&
+	       packet.short_seq == htons((uint16_t)*seq);
 }
 
 /* Reads one packet, and returns whether it answers a request of ours. */
-bool echo_receive(const struct echo *echo, uint32_t *seq, double *arrived)
+bool echo_receive(struct echo *echo, uint32_t *seq, double *arrived)
 {
 	uint8_t data[IPV4_HEADER_MAX + sizeof(struct echo_packet)];
 	union {

@@ -4,17 +4,19 @@
 
 #include "bloat/endpoint.h"
 
-/* An ICMP echo socket for one peer. */
+/* A socket for ICMP echoes, or ICMP timestamps, from one peer. */
 struct echo {
 	int fd;
 	bool raw;
+	bool timestamps; /* set before echo_open(); only for IPv4, and for root */
 	union endpoint peer;
 	uint32_t token; /* tells our replies from those to other programs */
+	double peer_clock; /* in the last timestamp: seconds since its midnight */
 };
 
 int echo_open(struct echo *echo, const union endpoint *peer,
 	      const struct egress *egress);
 bool echo_send(const struct echo *echo, uint32_t seq);
-bool echo_receive(const struct echo *echo, uint32_t *seq, double *arrived);
+bool echo_receive(struct echo *echo, uint32_t *seq, double *arrived);
 
 #endif

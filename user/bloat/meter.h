@@ -9,6 +9,7 @@
 #include "bloat/run.h"
 
 #define METER_STREAMS 4
+#define METER_STREAMS_MAX 64
 
 struct meter_options {
 	struct server_name server;

@@ -114,6 +114,8 @@ int prober_add(struct prober *prober, const union endpoint *peer,
 				 text, PROBER_TARGETS_MAX);
 	target =
 		calloc(1, sizeof(*target) + window * sizeof(target->probes[0]));
+	if (target)
+		target->echo.timestamps = kind == PROBE_TIMESTAMP;
 	if (!target ||
 	    (kind != PROBE_TCP &&
 	     (echo_open(&target->echo, peer, &prober->egress) ||
@@ -182,6 +184,7 @@ static bool read_reply(const struct prober *prober, struct probe_reply *reply)
 			     &reply->rtt);
 		return reply->rtt >= 0;
 	}
+	reply->peer_clock = target->echo.peer_clock;
 	reply->rtt =
 		(arrived > probe->sent ? arrived : clock_now()) - probe->sent;
 	return true;

@@ -15,6 +15,7 @@
 
 enum probe_kind {
 	PROBE_ICMP, /* echo: an unprivileged socket if allowed, else a raw one */
+	PROBE_TIMESTAMP, /* ICMP with the target's clock: IPv4, as root */
 	PROBE_TCP, /* half a handshake with the target's port */
 };
 
@@ -23,6 +24,7 @@ struct probe_reply {
 	uint32_t seq; /* counts the target's probes from 0 */
 	double sent; /* by clock_now() */
 	double rtt; /* seconds */
+	double peer_clock; /* PROBE_TIMESTAMP: seconds since the target's midnight */
 };
 
 struct prober;

@@ -6,16 +6,11 @@
 #ifndef ROSTICK_BLOAT_RUN_H
 #define ROSTICK_BLOAT_RUN_H
 
+#include "bloat/direction.h"
 #include "bloat/endpoint.h"
 #include "bloat/series.h"
 
 #define RUN_TEXT_SIZE 256
-
-enum direction {
-	DOWN,
-	UP,
-	DIRECTIONS
-};
 
 enum phase_id {
 	PHASE_IDLE,

@@ -18,7 +18,6 @@
 #define SECONDS_DEFAULT 10
 #define SECONDS_MIN 2
 #define SECONDS_MAX 600
-#define STREAMS_MAX 64
 
 static const char help[] =
 	"usage: rostick bloat [test] HOST [OPTION...]\n"
@@ -174,7 +173,7 @@ static int take_option(struct request *request, int code, const char *value)
 				    SECONDS_MAX, &request->seconds);
 	case 's':
 		return number_parse(value, "a number of streams", 1,
-				    STREAMS_MAX, &request->meter.streams);
+				    METER_STREAMS_MAX, &request->meter.streams);
 	case 'k':
 		return framing_parse(value, &request->framing);
 	case 'f':
