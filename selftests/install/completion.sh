@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Bash completion, against the real tool's help.
+# shellcheck source=selftests/lib/case.sh
+. "$(dirname "$0")/../lib/case.sh"
+# shellcheck source=scripts/packaging/completion.bash
+. "$SELFTESTS/../scripts/packaging/completion.bash"
+
+# offers WORD...: what Tab offers at the end of "rostick WORD...".
+offers() {
+	COMP_WORDS=(rostick "$@")
+	COMP_CWORD=$#
+	COMPREPLY=()
+	_rostick rostick "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+
+test_commands() {
+	expect_equal commands "$(offers b)" "bond bloat"
+	expect_equal "bloat's" "$(offers bloat '')" "test compare serve"
+	expect_equal "bond's" "$(offers bond '')" "add del show"
+	expect_equal "an unknown command's" "$(offers nonsense --)" ""
+}
+
+test_options() {
+	expect_equal setup "$(offers setup eth0 10 20 --d)" "--dns --down --dry-run"
+	expect_equal status "$(offers status --j)" --json
+	expect_equal "after a flag" "$(offers bloat test host --json --st)" --streams
+}
+
+test_values() {
+	expect_equal --link "$(offers setup eth0 10 20 --link d)" docsis
+	expect_equal --link= "$(offers setup eth0 10 20 --link = v)" vdsl
+	expect_equal "choices in the help" "$(offers setup --ack-thinning o)" "on off"
+	expect_equal "a rate" "$(offers setup eth0 10 20 --down '')" ""
+}
+
+test_ports() {
+	ip link add end0 type dummy
+	mount -t sysfs sysfs /sys
+	expect_equal trunk "$(offers setup '')" end0
+	expect_equal member "$(offers bond add bond0 e)" end0
+}
+
+test_files() {
+	touch "my run.json" other
+	expect_equal compare "$(offers bloat compare m)" "my run.json"
+	expect_equal --config "$(offers setup --config o)" other
+}
+
+test_every_value_is_one_the_tool_takes() {
+	local option value
+
+	ip link add eth0 type dummy
+	for option in --link --shaper; do
+		for value in $(offers setup "$option" ''); do
+			rostick setup eth0 10 20 --wan manual --no-dhcp --dry-run "$option" "$value"
+		done
+	done
+}
+
+run_cases "$@"
