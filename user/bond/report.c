@@ -184,7 +184,7 @@ static json_t *reseq_to_json(const uint64_t *reseq)
 
 json_t *bond_to_json(const struct bond_state *bond)
 {
-	return json_pack("{so ss sI so so so}", "name",
+	return json_pack("{s:o, s:s, s:I, s:o, s:o, s:o}", "name",
 			 name_to_json(bond->name), "state", link_state(bond),
 			 "mtu", (json_int_t)bond->mtu, "probe",
 			 probe_to_json(bond), "members", members_to_json(bond),
