@@ -37,6 +37,19 @@ hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+/* The RTNL alone once guarded a device. */
+#ifdef HAVE_NETDEV_LOCK
+#include <net/netdev_lock.h>
+#else
+#define netdev_lock_ops(dev) ASSERT_RTNL()
+#define netdev_unlock_ops(dev) ASSERT_RTNL()
+#endif
+
+/* IFF_SLAVE once did this job. */
+#ifndef HAVE_NO_ADDRCONF
+#define IFF_NO_ADDRCONF 0
+#endif
+
 static inline void compat_set_lltx(struct net_device *dev)
 {
 #ifdef HAVE_DEV_LLTX

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the files of the bond share.
+ *
+ * A member keeps one slot for life, and the striper, the prober and the
+ * resequencer know it only by that number. Each has a lock of its own, and none
+ * calls another or sends a frame while holding it. Membership changes under the
+ * RTNL; a device stays valid for an RCU grace period after it leaves its slot.
+ */
+#ifndef ROSTICK_BOND_H
+#define ROSTICK_BOND_H
+
+#include <linux/netdevice.h>
+#include <linux/rtnetlink.h>
+#include <linux/units.h>
+
+#include "probe.h"
+#include "reseq.h"
+#include "stripe.h"
+
+/* What a device had before it joined. */
+struct member_settings {
+	u8 address[ETH_ALEN];
+	u8 address_type;
+	unsigned int mtu;
+	bool up;
+	bool lro;
+};
+
+struct member {
+	struct net_device __rcu *dev; /* NULL if the slot is free or kept */
+	struct bond *bond;
+	unsigned int slot;
+
+	/* Under the RTNL. */
+	u64 given_rate;
+	u32 speed; /* as reported, in Mbit/s; 0 if unknown */
+	int rx_flags; /* which of IFF_PROMISC and IFF_ALLMULTI we hold */
+	bool changing; /* lets our own changes past the notifier */
+	struct member_settings own;
+	/* Whom the slot is kept for; the name is empty if for no one. */
+	char absent_name[IFNAMSIZ];
+	u8 absent_address[ETH_ALEN]; /* the permanent one, or zero */
+	int refused_ifindex; /* came back, but could not join */
+
+	/* Under the monitor's lock. */
+	enum rostick_bond_state state;
+	u32 failures;
+
+	u64 sent_at_probe; /* the monitor's own */
+};
+
+struct monitor {
+	struct delayed_work work;
+	spinlock_t lock; /* serialises monitor_refresh() */
+	bool chores; /* a speed may have changed, or a member come back */
+	u8 probes_refused; /* in the last round */
+};
+
+struct bond {
+	struct net_device *dev;
+	/* The slot that this CPU last received an ARP request by, plus one. */
+	u8 __percpu *arp_slot;
+	struct member members[ROSTICK_BOND_MAX_MEMBERS];
+	struct monitor monitor;
+
+	struct stripe stripe ____cacheline_aligned_in_smp;
+	struct probe probe ____cacheline_aligned_in_smp;
+	struct reseq reseq ____cacheline_aligned_in_smp;
+	struct napi_struct napi;
+};
+
+#define for_each_slot(member, bond)    \
+	for (member = (bond)->members; \
+	     member < (bond)->members + ROSTICK_BOND_MAX_MEMBERS; member++)
+
+/* Those that have a device. Under the RTNL or RCU. */
+#define for_each_joined(member, device, bond)                            \
+	for_each_slot(member, bond)                                      \
+		if (!((device) = rcu_dereference_rtnl((member)->dev))) { \
+		} else
+
+/* device.c */
+void bond_setup(struct net_device *dev);
+bool is_bond(const struct net_device *dev);
+
+/* member.c; all under the RTNL. */
+extern struct notifier_block member_notifier;
+struct member *member_of(const struct net_device *dev);
+int member_add(struct bond *bond, struct net_device *dev,
+	       struct netlink_ext_ack *extack);
+void member_remove(struct member *member);
+void member_set_rate(struct member *member, u64 given_rate);
+void member_read_speed(struct member *member);
+void member_sync_rx_flags(struct member *member, int flags);
+int member_set_address(struct member *member, const u8 *address);
+int member_set_mtu(struct member *member, unsigned int mtu);
+
+/* monitor.c */
+void monitor_init(struct bond *bond);
+void monitor_start(struct bond *bond);
+void monitor_stop(struct bond *bond);
+void monitor_refresh(struct bond *bond);
+void monitor_request_chores(struct bond *bond);
+
+/* receive.c */
+rx_handler_result_t receive_frame(struct sk_buff **frame);
+int receive_poll(struct napi_struct *napi, int budget);
+
+#endif

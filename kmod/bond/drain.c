@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Theory of operation
+ *
+ * A USB adapter reports a gigabit and carries a third of it, so a member's rate
+ * has to be measured. While its queue is not empty a member sends as fast as it
+ * can, and what left is what was handed to it, less the growth of the queue.
+ * The rate is those bytes over that time, both summed over a short window.
+ *
+ * A member that never shows a queue keeps the rate that it reports.
+ */
+#include <net/sch_generic.h>
+
+#include "drain.h"
+#include "uapi/rostick_bond.h"
+
+#define WINDOW_NS (64 * NSEC_PER_MSEC)
+/* Enough to believe: a few bursts, or a long wait for them. */
+#define ENOUGH_BYTES SZ_128K
+#define ENOUGH_NS (16 * NSEC_PER_MSEC)
+#define LONGEST_NS NSEC_PER_SEC
+/* The estimate of a member that gets nothing doubles in about three seconds. */
+#define AGE_SHIFT 32
+
+#define PS_PER_BIT_SECOND (BITS_PER_BYTE * PSEC_PER_SEC)
+#define MIN_COST (PS_PER_BIT_SECOND / ROSTICK_BOND_MAX_RATE)
+#define MAX_COST (PS_PER_BIT_SECOND / ROSTICK_BOND_MIN_RATE)
+
+void drain_reset(struct drain *drain, u64 rate)
+{
+	*drain = (struct drain){
+		.cost = clamp_t(u64, drain_invert(rate), MIN_COST, MAX_COST),
+	};
+}
+
+static u32 driver_backlog(const struct netdev_queue *queue)
+{
+#ifdef CONFIG_BQL
+	/* Completion runs on another CPU, so the difference can be negative. */
+	const int bytes = READ_ONCE(queue->dql.num_queued) -
+			  READ_ONCE(queue->dql.num_completed);
+
+	return max(bytes, 0);
+#else
+	return 0;
+#endif
+}
+
+static u32 qdisc_backlog(struct Qdisc *qdisc)
+{
+	u32 packets, bytes;
+
+	if (!qdisc->enqueue || qdisc_is_empty(qdisc))
+		return 0;
+	qdisc_qstats_qlen_backlog(qdisc, &packets, &bytes);
+	/* So can a sum of per-CPU counts. */
+	return max((int)bytes, 0);
+}
+
+/* Bytes in @dev's qdiscs and in its driver. Called with bottom halves off. */
+u32 drain_backlog(struct net_device *dev)
+{
+	const unsigned int count = READ_ONCE(dev->real_num_tx_queues);
+	const struct Qdisc *previous = NULL;
+	u64 bytes = 0;
+
+	for (unsigned int i = 0; i < count; i++) {
+		const struct netdev_queue *queue = netdev_get_tx_queue(dev, i);
+		struct Qdisc *qdisc = rcu_dereference_bh(queue->qdisc);
+
+		/* A root other than mq stands before every queue. */
+		if (qdisc != previous)
+			bytes += qdisc_backlog(qdisc);
+		previous = qdisc;
+		bytes += driver_backlog(queue);
+	}
+	return min_t(u64, bytes, S32_MAX);
+}
+
+static u32 cost_of(u64 ns, s64 bytes)
+{
+	return clamp_t(u64, div64_u64(ns * PSEC_PER_NSEC, max_t(s64, bytes, 1)),
+		       MIN_COST, MAX_COST);
+}
+
+static void estimate(struct drain *drain, u64 busy_ns)
+{
+	drain->busy_ns += busy_ns;
+	drain->measured |= drain->drained >= ENOUGH_BYTES ||
+			   drain->busy_ns >= ENOUGH_NS;
+	if (drain->measured)
+		drain->cost = cost_of(drain->busy_ns, drain->drained);
+	while (drain->busy_ns > WINDOW_NS) {
+		drain->busy_ns /= 2;
+		drain->drained /= 2;
+	}
+}
+
+void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
+{
+	const s64 left = drain->backlog + drain->handed - backlog;
+	const bool was_busy = drain->backlog >= DRAIN_BUSY_BYTES;
+	const bool busy = backlog >= DRAIN_BUSY_BYTES;
+	const u64 waited_ns = drain->waited_ns;
+	u64 busy_ns = min_t(u64, waited_ns + elapsed_ns, LONGEST_NS);
+
+	drain->backlog = backlog;
+	drain->handed = 0;
+	drain->waited_ns = 0;
+	if (!busy && (!was_busy || left <= 0))
+		return;
+	drain->drained += left;
+	if (left <= 0) {
+		/* An aggregate leaves all at once; so far there is only a bound. */
+		drain->waited_ns = busy_ns;
+		drain->cost = max(drain->cost, cost_of(busy_ns, backlog));
+		return;
+	}
+	/* If it ran dry at some point, assume the rate known so far. */
+	if (!busy)
+		busy_ns = clamp(div_u64(left * drain->cost, PSEC_PER_NSEC),
+				waited_ns, busy_ns);
+	estimate(drain, busy_ns);
+}
+
+/* Else a member that was once slow would never get the traffic to disprove it. */
+void drain_age(struct drain *drain, u64 elapsed_ns)
+{
+	if (!drain->measured)
+		return;
+	elapsed_ns = min_t(u64, elapsed_ns, WINDOW_NS);
+	drain->busy_ns -= (drain->busy_ns * elapsed_ns) >> AGE_SHIFT;
+	estimate(drain, 0);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ROSTICK_BOND_DRAIN_H
+#define ROSTICK_BOND_DRAIN_H
+
+#include <linux/math64.h>
+#include <linux/netdevice.h>
+
+/* A shorter queue says more about a link's latency than about its rate. */
+#define DRAIN_BUSY_BYTES 8192
+
+/* How fast one member empties its queue. The caller serialises access. */
+struct drain {
+	u32 cost; /* picoseconds per byte */
+	u32 backlog; /* bytes, at the last sample */
+	s64 handed; /* bytes queued since then */
+	u64 waited_ns; /* with a queue, since bytes last left it */
+	u64 busy_ns; /* a decaying sum of time with a queue */
+	s64 drained; /* and of the bytes that left in that time */
+	bool measured;
+};
+
+/* Turns bits per second into picoseconds per byte, and back. */
+static inline u64 drain_invert(u64 value)
+{
+	return div64_u64(BITS_PER_BYTE * PSEC_PER_SEC, value);
+}
+
+/* Picoseconds until @bytes more would have left. */
+static inline u64 drain_finish(const struct drain *drain, unsigned int bytes)
+{
+	return max_t(s64, drain->backlog + drain->handed + bytes, 0) *
+	       drain->cost;
+}
+
+void drain_reset(struct drain *drain, u64 rate);
+u32 drain_backlog(struct net_device *dev);
+void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns);
+void drain_age(struct drain *drain, u64 elapsed_ns);
+
+#endif

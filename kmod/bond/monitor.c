@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Ten times a second: which members belong in the rotation? Carrier is polled,
+ * because the kernel may sit on the news of its loss for a second. Failover
+ * never waits for the RTNL, and what needs it only tries, as it is held while
+ * this work is cancelled.
+ */
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+
+#include "bond.h"
+
+#define TICK (HZ / 10)
+
+static struct net_device *port_of(struct net_device *dev)
+{
+	return is_vlan_dev(dev) ? vlan_dev_real_dev(dev) : dev;
+}
+
+static bool has_carrier(struct net_device *dev)
+{
+	return netif_running(dev) && netif_carrier_ok(dev) &&
+	       netif_carrier_ok(port_of(dev));
+}
+
+/* A port's queue says nothing about one VLAN if another member uses it too. */
+static struct net_device *own_port(struct bond *bond, struct net_device *dev)
+{
+	struct net_device *port = port_of(dev), *other;
+	struct member *member;
+
+	for_each_joined(member, other, bond)
+		if (other != dev && port_of(other) == port)
+			return NULL;
+	return port == dev ? NULL : port;
+}
+
+static void set_state(struct member *member, const struct net_device *dev,
+		      enum rostick_bond_state state)
+{
+	if (state == member->state)
+		return;
+	if (member->state == ROSTICK_BOND_ACTIVE)
+		WRITE_ONCE(member->failures, member->failures + 1);
+	WRITE_ONCE(member->state, state);
+	if (!dev || !net_ratelimit())
+		return;
+	if (state == ROSTICK_BOND_ACTIVE)
+		netdev_info(member->bond->dev, "%s is active\n", dev->name);
+	else
+		netdev_info(member->bond->dev, "%s %s\n", dev->name,
+			    state == ROSTICK_BOND_DOWN ? "has no carrier" :
+							 "fails the probes");
+}
+
+static enum rostick_bond_state judge(struct net_device *dev, bool silent)
+{
+	if (!dev)
+		return ROSTICK_BOND_ABSENT;
+	if (!has_carrier(dev))
+		return ROSTICK_BOND_DOWN;
+	return silent ? ROSTICK_BOND_SILENT : ROSTICK_BOND_ACTIVE;
+}
+
+void monitor_refresh(struct bond *bond)
+{
+	struct net_device *devs[ROSTICK_BOND_MAX_MEMBERS];
+	u8 silent, active = 0, connected = 0, rotation;
+	struct member *member;
+
+	rcu_read_lock();
+	spin_lock_bh(&bond->monitor.lock);
+	silent = probe_report(&bond->probe).silent;
+	for_each_slot(member, bond) {
+		struct net_device *dev = rcu_dereference(member->dev);
+		const u8 bit = BIT(member->slot);
+
+		devs[member->slot] = dev;
+		set_state(member, dev, judge(dev, silent & bit));
+		active |= member->state == ROSTICK_BOND_ACTIVE ? bit : 0;
+		connected |= member->state == ROSTICK_BOND_SILENT ? bit : 0;
+	}
+	/* A doubtful link is better than none. */
+	rotation = active ?: connected;
+	for_each_slot(member, bond) {
+		struct net_device *dev = rotation & BIT(member->slot) ?
+						 devs[member->slot] :
+						 NULL;
+
+		stripe_set_link(&bond->stripe, member->slot, dev,
+				dev ? own_port(bond, dev) : NULL);
+	}
+	reseq_set_members(&bond->reseq, rotation);
+	if (rotation)
+		netif_carrier_on(bond->dev);
+	else
+		netif_carrier_off(bond->dev);
+	spin_unlock_bh(&bond->monitor.lock);
+	rcu_read_unlock();
+}
+
+static void probe_members(struct bond *bond)
+{
+	struct net_device *members[ROSTICK_BOND_MAX_MEMBERS] = {}, *dev;
+	struct member *member;
+	u8 moving = 0;
+
+	rcu_read_lock();
+	for_each_joined(member, dev, bond) {
+		const u64 sent =
+			stripe_report(&bond->stripe, member->slot).sent_bytes;
+
+		if (has_carrier(dev))
+			members[member->slot] = dev;
+		if (sent != member->sent_at_probe)
+			moving |= BIT(member->slot);
+		member->sent_at_probe = sent;
+	}
+	/* A queue that refused the probe but takes other frames is only full. */
+	bond->monitor.probes_refused =
+		probe_round(&bond->probe, bond->dev, members,
+			    bond->monitor.probes_refused & moving);
+	rcu_read_unlock();
+}
+
+/* A replugged adapter may borrow another's name until udev renames it. */
+static void readmit(struct member *member)
+{
+	struct bond *bond = member->bond;
+	struct net_device *dev =
+		__dev_get_by_name(dev_net(bond->dev), member->absent_name);
+	int err;
+
+	if (!dev || dev->ifindex == member->refused_ifindex ||
+	    memcmp(dev->perm_addr, member->absent_address, ETH_ALEN))
+		return;
+	err = member_add(bond, dev, NULL);
+	if (err) {
+		member->refused_ifindex = dev->ifindex;
+		netdev_warn(bond->dev, "%s is back, but cannot rejoin: %pe\n",
+			    dev->name, ERR_PTR(err));
+	}
+}
+
+void monitor_request_chores(struct bond *bond)
+{
+	WRITE_ONCE(bond->monitor.chores, true);
+}
+
+static void do_chores(struct bond *bond)
+{
+	struct member *member;
+
+	if (!READ_ONCE(bond->monitor.chores) || !rtnl_trylock())
+		return;
+	WRITE_ONCE(bond->monitor.chores, false);
+	for_each_slot(member, bond) {
+		if (rtnl_dereference(member->dev))
+			member_read_speed(member);
+		else if (member->absent_name[0])
+			readmit(member);
+	}
+	rtnl_unlock();
+}
+
+static void tick(struct work_struct *work)
+{
+	struct bond *bond = container_of(work, struct bond, monitor.work.work);
+
+	probe_members(bond);
+	monitor_refresh(bond);
+	do_chores(bond);
+	queue_delayed_work(system_highpri_wq, &bond->monitor.work, TICK);
+}
+
+void monitor_init(struct bond *bond)
+{
+	spin_lock_init(&bond->monitor.lock);
+	INIT_DELAYED_WORK(&bond->monitor.work, tick);
+}
+
+void monitor_start(struct bond *bond)
+{
+	monitor_refresh(bond);
+	queue_delayed_work(system_highpri_wq, &bond->monitor.work, TICK);
+}
+
+void monitor_stop(struct bond *bond)
+{
+	cancel_delayed_work_sync(&bond->monitor.work);
+}

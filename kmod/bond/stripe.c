@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Theory of operation
+ *
+ * Members send in turns. A turn is a burst of consecutive frames, or one whole
+ * GSO aggregate, so that GRO at the far end still has something to merge. A
+ * turn costs its member the time that those bytes take at its rate, and the
+ * next goes to whoever owes least: shares follow the rates.
+ *
+ * Rates are estimates, and a small error would pile up as a long queue on one
+ * member, which the receiver would have to wait for. So whenever there are
+ * queues, each member's debt is replaced by the time that its real queue will
+ * take. And a member that would deliver a burst long after another could is
+ * passed over, since the flow would stand still until then. A rate given by the
+ * user turns both off: shares are then exactly as given.
+ */
+#include "stripe.h"
+
+#define TURN_BYTES SZ_16K
+/* A trickle moves on too, so that one bad link cannot swallow all of it. */
+#define TURN_NS NSEC_PER_MSEC
+#define SAMPLE_NS (100 * NSEC_PER_USEC)
+/* How much later than its successors a burst may arrive without harm. */
+#define SKEW_PS (1500 * NSEC_PER_USEC * (u64)PSEC_PER_NSEC)
+
+#define for_each_link(slot, stripe) \
+	for_each_set_bit(slot, &(stripe)->rotation, ROSTICK_BOND_MAX_MEMBERS)
+
+void stripe_init(struct stripe *stripe)
+{
+	spin_lock_init(&stripe->lock);
+}
+
+void stripe_forget(struct stripe *stripe, unsigned int slot)
+{
+	spin_lock_bh(&stripe->lock);
+	stripe->links[slot].sent_bytes = 0;
+	stripe->links[slot].rate = 0;
+	spin_unlock_bh(&stripe->lock);
+}
+
+void stripe_set_rate(struct stripe *stripe, unsigned int slot, u64 rate,
+		     bool fixed)
+{
+	struct stripe_link *link = &stripe->links[slot];
+	unsigned int other;
+
+	spin_lock_bh(&stripe->lock);
+	if (link->rate != rate || link->fixed != fixed) {
+		link->rate = rate;
+		link->fixed = fixed;
+		drain_reset(&link->drain, rate);
+		for_each_link(other, stripe)
+			stripe->links[other].debt = 0;
+	}
+	spin_unlock_bh(&stripe->lock);
+}
+
+void stripe_set_link(struct stripe *stripe, unsigned int slot,
+		     struct net_device *dev, struct net_device *port)
+{
+	struct stripe_link *link = &stripe->links[slot];
+
+	spin_lock_bh(&stripe->lock);
+	if (link->dev != dev) {
+		/* What was measured while it was failing is worth nothing. */
+		if (dev)
+			drain_reset(&link->drain, link->rate);
+		link->debt = 0;
+		stripe->turn_left = 0;
+	}
+	link->dev = dev;
+	link->port = port;
+	__assign_bit(slot, &stripe->rotation, dev);
+	spin_unlock_bh(&stripe->lock);
+}
+
+struct stripe_report stripe_report(struct stripe *stripe, unsigned int slot)
+{
+	const struct stripe_link *link = &stripe->links[slot];
+	struct stripe_report report;
+
+	spin_lock_bh(&stripe->lock);
+	report.measured = link->drain.measured;
+	report.rate = report.measured ? drain_invert(link->drain.cost) :
+					link->rate;
+	report.sent_bytes = link->sent_bytes;
+	spin_unlock_bh(&stripe->lock);
+	return report;
+}
+
+static void steer(struct stripe *stripe, u64 elapsed_ns)
+{
+	unsigned int slot;
+
+	for_each_link(slot, stripe) {
+		struct stripe_link *link = &stripe->links[slot];
+
+		if (!link->drain.backlog)
+			drain_age(&link->drain, elapsed_ns);
+		link->debt = (u64)link->drain.backlog * link->drain.cost;
+	}
+}
+
+/* Whether the queues tell the whole story, with no rate given. */
+static bool sample_queues(struct stripe *stripe, u64 now)
+{
+	const u64 elapsed_ns = now - stripe->sampled;
+	bool queued = false, fixed = false;
+	unsigned int slot;
+
+	stripe->sampled = now;
+	for_each_link(slot, stripe) {
+		struct stripe_link *link = &stripe->links[slot];
+		u32 backlog;
+
+		fixed |= link->fixed;
+		if (link->fixed)
+			continue;
+		backlog = drain_backlog(link->dev);
+		if (link->port)
+			backlog += drain_backlog(link->port);
+		drain_sample(&link->drain, backlog, elapsed_ns);
+		queued |= backlog >= DRAIN_BUSY_BYTES;
+	}
+	if (queued && !fixed)
+		steer(stripe, elapsed_ns);
+	return !fixed;
+}
+
+/* The links that would deliver @bytes not much later than the quickest. */
+static unsigned long timely_links(const struct stripe *stripe,
+				  unsigned int bytes)
+{
+	u64 finish[ROSTICK_BOND_MAX_MEMBERS], first = U64_MAX;
+	unsigned long timely = 0;
+	unsigned int slot;
+
+	for_each_link(slot, stripe) {
+		finish[slot] = drain_finish(&stripe->links[slot].drain, bytes);
+		first = min(first, finish[slot]);
+	}
+	for_each_link(slot, stripe)
+		if (finish[slot] - first <= SKEW_PS)
+			timely |= BIT(slot);
+	return timely;
+}
+
+/* Of equals, the first after the one whose turn it was. */
+static unsigned int least_indebted(const struct stripe *stripe,
+				   unsigned long candidates)
+{
+	unsigned int best = __ffs(candidates);
+
+	while (candidates &= candidates - 1) {
+		const unsigned int slot = __ffs(candidates);
+		const u64 debt = stripe->links[slot].debt;
+		const u64 least = stripe->links[best].debt;
+
+		if (debt < least || (debt == least && slot > stripe->turn &&
+				     best <= stripe->turn))
+			best = slot;
+	}
+	return best;
+}
+
+static void begin_turn(struct stripe *stripe, unsigned int bytes, u64 now)
+{
+	struct stripe_link *link;
+	unsigned int slot;
+	u64 forgiven;
+
+	if (now - stripe->sampled >= SAMPLE_NS)
+		stripe->steering = sample_queues(stripe, now);
+	stripe->turn = least_indebted(
+		stripe, stripe->steering ? timely_links(stripe, bytes) :
+					   stripe->rotation);
+	link = &stripe->links[stripe->turn];
+	forgiven = link->debt;
+	for_each_link(slot, stripe)
+		stripe->links[slot].debt -=
+			min(stripe->links[slot].debt, forgiven);
+	/* Paid in advance, so that the smallest frame moves the turn on. */
+	link->debt = min((u64)TURN_BYTES * link->drain.cost, SKEW_PS);
+	stripe->turn_left = link->debt;
+	stripe->turn_began = now;
+}
+
+static bool is_turn_over(const struct stripe *stripe, unsigned int bytes,
+			 u64 now)
+{
+	return !stripe->turn_left || now - stripe->turn_began >= TURN_NS ||
+	       (u64)bytes * stripe->links[stripe->turn].drain.cost > SKEW_PS;
+}
+
+static struct stripe_link *pick(struct stripe *stripe, unsigned int bytes)
+{
+	const u64 now = ktime_get_ns();
+	struct stripe_link *link;
+	u64 work, prepaid;
+
+	if (is_turn_over(stripe, bytes, now))
+		begin_turn(stripe, bytes, now);
+	link = &stripe->links[stripe->turn];
+	work = (u64)bytes * link->drain.cost;
+	prepaid = min(work, stripe->turn_left);
+	stripe->turn_left -= prepaid;
+	link->debt += work - prepaid;
+	link->drain.handed += bytes;
+	link->sent_bytes += bytes;
+	return link;
+}
+
+bool stripe_send(struct stripe *stripe, struct sk_buff *skb)
+{
+	const unsigned int bytes = skb->len;
+	struct stripe_link *link = NULL;
+	struct net_device *dev = NULL;
+
+	spin_lock(&stripe->lock);
+	if (likely(stripe->rotation)) {
+		link = pick(stripe, bytes);
+		dev = link->dev;
+	}
+	spin_unlock(&stripe->lock);
+	if (unlikely(!link)) {
+		kfree_skb(skb);
+		return false;
+	}
+	if (likely(stripe_send_on(dev, skb)))
+		return true;
+
+	/* What a full queue refused must not count as drained. */
+	spin_lock(&stripe->lock);
+	link->drain.handed -= bytes;
+	link->sent_bytes -= min_t(u64, bytes, link->sent_bytes);
+	spin_unlock(&stripe->lock);
+	return false;
+}
