@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# How a bond shares what it sends between its members.
+# shellcheck source=selftests/lib/case.sh
+. "$(dirname "$0")/../lib/case.sh"
+# shellcheck source=selftests/lib/house.sh
+. "$SELFTESTS/lib/house.sh"
+# shellcheck source=selftests/lib/bond.sh
+. "$SELFTESTS/lib/bond.sh"
+
+# download [OPTION...]: one flow from a to b; sets RESULT.
+download() {
+	RESULT=$(on b traffic run "$A" --down 1 --probe 0 --warmup 0.5 --time 1 "$@")
+}
+
+# expect_rate MBIT: at least 90% of what TCP could carry at that rate.
+expect_rate() {
+	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $(($1 * 900 * 1448 / 1514)) -
+}
+
+# A veth claims 10 Gbit/s, whatever it carries.
+test_follow_what_members_drain() {
+	pair_links 2
+	pair_shape 'rate 100mbit delay 50us' 'rate 30mbit delay 400us'
+	pair rostick rostick
+	download
+	expect_rate 130
+	expect_between "slow member's share" "$(bond_query a .members[1].share_percent)" 20 27
+	expect_between "its measured rate" "$(bond_query a .members[1].rate)" 25e6 33e6
+
+	pair_shape 'rate 20mbit delay 50us' 'rate 60mbit delay 400us'
+	download
+	expect_rate 80
+}
+
+test_never_below_the_best_member() {
+	pair_links 2
+	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
+	pair rostick rostick
+	download
+	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((98000 * 1448 / 1514)) -
+}
+
+# The queues are in the switch, where the sender cannot see them.
+test_given_rates_override() {
+	pair_links 2
+	batch tc switch "qdisc add dev b1 root netem rate 300mbit" \
+		"qdisc add dev b2 root netem rate 100mbit"
+	pair_bond b rostick
+	LINKS=(eth1:300mbit eth2:100mbit)
+	pair_bond a rostick
+	on a traffic serve
+	download --time 0.5
+	expect_rate 400
+	expect_between "slow member's share" "$(bond_query a .members[1].share_percent)" 24 26
+}
+
+# Small and large frames alternate, which would put all the large ones on one
+# link if turns went by frames.
+test_by_bytes_and_in_bursts() {
+	pair_links 2
+	pair rostick rostick
+	on a ping -q -c 50 -i 0.002 -s 1500 "$B"
+	on b traffic run "$A" --udp-down 200mbit --probe 0 --warmup 0 --time 0.05
+	expect_between "share" "$(bond_query a .members[0].share_percent)" 47 53
+}
+
+test_aggregates_stay_whole() {
+	pair_links 2
+	pair_shape 'rate 200mbit delay '{50,400}us
+	pair rostick rostick
+	download --warmup 0 --time 0.5
+	expect_between "bytes in what a member is given" "$(ip -n a -s -j link show eth1 |
+		jq '.[0].stats64.tx | .bytes / .packets')" 15000 -
+}
+
+run_cases "$@"

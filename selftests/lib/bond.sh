@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Two hosts, joined by several links through a VLAN switch. Needs house.sh.
+#
+#   +------+           +------------------+           +------+
+#   |     eth1 ------- a1   VLAN 101    b1 ------- eth1      |
+#   | a   eth2 ------- a2   VLAN 102    b2 ------- eth2    b |
+#   +------+  ...      +------switch------+      ...  +------+
+#   bond0: 10.0.0.1, 2001:db8::1            bond0: 10.0.0.2, 2001:db8::2
+
+# shellcheck disable=SC2034 # for those who source this
+A=10.0.0.1 B=10.0.0.2 A6=2001:db8::1 B6=2001:db8::2
+declare -ga LINKS=()
+
+# pair_links COUNT: the hosts, the switch and the cables. LINKS names the ports.
+pair_links() {
+	local n host cables=() ports=() vlans=()
+
+	for ((n = 1; n <= $1; n++)); do
+		LINKS+=("eth$n")
+		for host in a b; do
+			house_cable switch $host$n $host eth$n
+			cables+=("$CABLE")
+			ports+=("link set $host$n addrgenmode none"
+				"link set $host$n mtu 9000 master switch up")
+			vlans+=("vlan add dev $host$n vid $((100 + n)) pvid untagged")
+		done
+	done
+	printf '%s\n' "netns add "{a,b,switch} "${cables[@]}" | ip -batch -
+	batch ip switch "link add switch type bridge vlan_filtering 1 vlan_default_pvid 0 mcast_snooping 0" \
+		"link set switch addrgenmode none" "link set switch up" "${ports[@]}"
+	batch bridge switch "${vlans[@]}"
+}
+
+# pair_shape NETEM...: one set of netem options for each link, used both ways.
+pair_shape() {
+	local n lines=()
+
+	for ((n = 1; n <= $#; n++)); do
+		lines+=("qdisc replace dev eth$n root netem limit 300 ${!n}")
+	done
+	batch tc a "${lines[@]}"
+	batch tc b "${lines[@]}"
+}
+
+# pair_address HOST [DEVICE]
+pair_address() {
+	local n=1 device=${2-bond0}
+
+	[[ $1 == a ]] || n=2
+	batch ip "$1" "link set lo up" "link set $device up" \
+		"address add 10.0.0.$n/24 dev $device" "address add 2001:db8::$n/64 dev $device nodad"
+}
+
+# pair_bond HOST rostick [OPTION...] | pair_bond HOST balance-rr [--mtu N]
+pair_bond() {
+	local link lines=()
+
+	if [[ $2 == rostick ]]; then
+		on "$1" rostick bond add bond0 "${LINKS[@]}" "${@:3}" >/dev/null
+	else
+		for link in "${LINKS[@]}"; do
+			lines+=("link set $link down" "link set $link master bond0")
+		done
+		batch ip "$1" "link add bond0 mtu ${4-1500} type bond mode balance-rr miimon 100" \
+			"${lines[@]}"
+	fi
+	pair_address "$1"
+}
+
+# pair KIND KIND [OPTION...]: a bond on each host, and "traffic serve" on a.
+pair() {
+	pair_bond a "$1" "${@:3}"
+	pair_bond b "$2" "${@:3}"
+	on a traffic serve
+}
+
+# bond_query HOST FILTER: a jq filter applied to the host's first bond.
+bond_query() {
+	on "$1" rostick bond show --json | jq -r ".bonds[0] | $2"
+}
+
+# bond_states HOST: "active down ..."
+bond_states() {
+	on "$1" rostick bond show | awk '$3 ~ /%$/ { printf "%s%s", gap, $2; gap = " " }'
+}
+
+# pair_frames: no GSO at the sender, so that the bond and the links see single
+# frames, as they do when a host forwards without GRO.
+pair_frames() {
+	ip -n a link set bond0 gso_max_segs 1
+}
+
+# pair_cut PORT...: the switch sends nothing out of these, which keep carrier.
+pair_cut() {
+	local port
+
+	for port; do
+		echo "qdisc replace dev $port root netem loss 100%"
+	done | tc -n switch -batch -
+}
+
+pair_mend() {
+	printf 'qdisc del dev %s root\n' "$@" | tc -n switch -batch -
+}
