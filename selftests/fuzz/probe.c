@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Replies to probes. The first byte chooses the kind of socket. */
+#include "bloat/clock.h"
+#include "bloat/echo.h"
+#include "fuzz.h"
+
+#define TOKEN 0x6b636974
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static int pair[2];
+	struct echo echo = { .token = TOKEN };
+	double arrived;
+	uint32_t seq;
+
+	if (!size)
+		return 0;
+	if (!pair[1])
+		require(!socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));
+	echo.fd = pair[0];
+	echo.raw = data[0] & 1;
+	echo.peer.any.sa_family = data[0] & 2 ? AF_INET6 : AF_INET;
+	require(!setsockopt(echo.fd, SOL_SOCKET, SO_TIMESTAMPNS,
+			    &(int){ data[0] & 4 }, sizeof(int)));
+	require(send(pair[1], data + 1, size - 1, 0) >= 0);
+
+	if (echo_receive(&echo, &seq, &arrived)) {
+		const uint32_t ours[] = { TOKEN, seq };
+
+		require(memmem(data + 1, size - 1, ours, sizeof(ours)));
+		require(arrived <= clock_now());
+	}
+	return 0;
+}
