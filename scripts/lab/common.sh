@@ -65,5 +65,5 @@ build_modules() {
 		mkdir -p "$(dirname "$dir/$source")"
 		ln -sf "$TOP/$source" "$dir/$source"
 	done
-	MAKEFLAGS='' make -s "$@" M="$dir" ${WERROR:+WERROR=1} modules >&2
+	MAKEFLAGS='' make -s "$@" M="$dir" TEST_MODULES=m ${WERROR:+WERROR=1} modules >&2
 }

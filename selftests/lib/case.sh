@@ -11,7 +11,7 @@
 SELFTESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export SELFTESTS
 # On the guest's clock, which is simulated under User-Mode Linux.
-CASE_SECONDS=${CASE_SECONDS:-600}
+CASE_SECONDS=${CASE_SECONDS:-${ROSTICK_CASE_SECONDS:-600}}
 
 fail() {
 	echo "FAILED: $*" >&2

@@ -74,11 +74,17 @@ house_plug() {
 		"vlan add dev $1 vid $2 pvid untagged" "vlan add dev trunk vid $2"
 }
 
+# house_trunk: the router's cable. stress.sh has another kind.
+house_trunk() {
+	house_cable switch trunk router eth0
+	ip -batch - <<<"$CABLE"
+}
+
 # house_switch: the switch, and a router that has nothing but its port. Like
 # the Raspberry Pi's, that port neither segments nor tags in hardware.
 house_switch() {
-	house_cable switch trunk router eth0
-	ip -batch - <<<$'netns add switch\nnetns add router\n'"$CABLE"
+	ip -batch - <<<$'netns add switch\nnetns add router'
+	house_trunk
 	batch ip switch "link add switch type bridge vlan_filtering 1 mcast_snooping 0" \
 		"link set switch addrgenmode none" "link set switch up" \
 		"link set trunk addrgenmode none" "link set trunk master switch up"

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A model of a network card, for what veth lacks: several transmit queues, each
+ * with a ring of limited size and byte queue limits, drained at a wire's speed.
+ *
+ * "ip link add NAME group CABLE type rostick_nic" makes one at a free end of that
+ * cable, from 0 to 7. Each card has three controls in sysfs:
+ *
+ *   mbit      the wire's speed
+ *   stalled   a bit for each transmit queue that completes nothing
+ *   scatter   if set, frames reach the far end with most of their bytes in pages
+ */
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+#include <linux/module.h>
+
+#include "compat.h"
+
+#define CABLES 8
+#define QUEUES 5
+#define RING_FRAMES 64
+#define INTERRUPT_US 100
+#define WIRE_OVERHEAD 24
+
+enum control {
+	MBIT,
+	STALLED,
+	SCATTER,
+	CONTROLS
+};
+
+struct nic {
+	struct net_device *dev;
+	struct hrtimer interrupt;
+	u32 socket;
+	spinlock_t lock; /* for the rest */
+	struct sk_buff_head rings[QUEUES];
+	bool sending;
+	s64 credit; /* bits */
+	u32 turn;
+	u32 controls[CONTROLS];
+};
+
+static struct net_device __rcu *sockets[2 * CABLES];
+
+/* How much stays in the head follows from the frame, so that runs repeat. */
+static struct sk_buff *scatter(struct sk_buff *skb)
+{
+	u32 head = ETH_HLEN + skb->len % 61;
+	struct sk_buff *copy;
+	int err;
+
+	if (head >= skb->len || skb_is_gso(skb) ||
+	    skb->ip_summed == CHECKSUM_PARTIAL || skb_linearize(skb))
+		return skb;
+	copy = alloc_skb_with_frags(NET_SKB_PAD + head, skb->len - head, 0,
+				    &err, GFP_ATOMIC);
+	if (!copy)
+		return skb;
+	copy->dev = skb->dev;
+	skb_reserve(copy, NET_SKB_PAD);
+	skb_put(copy, head);
+	copy->data_len = skb->len - head;
+	copy->len = skb->len;
+	skb_store_bits(copy, 0, skb->data, skb->len);
+	__vlan_hwaccel_copy_tag(copy, skb);
+	consume_skb(skb);
+	return copy;
+}
+
+static void deliver(const struct nic *nic, struct sk_buff *skb)
+{
+	struct net_device *far;
+
+	skb_orphan(skb);
+	skb->tc_index = 0;
+	skb_clear_hash(skb);
+	skb_set_queue_mapping(skb, 0);
+	rcu_read_lock();
+	far = rcu_dereference(sockets[nic->socket ^ 1]);
+	if (far && skb->len >= ETH_HLEN)
+		dev_forward_skb(far,
+				nic->controls[SCATTER] ? scatter(skb) : skb);
+	else
+		kfree_skb(skb);
+	rcu_read_unlock();
+}
+
+/* The next queue in turn that has something to send, or -1. */
+static int next_queue(const struct nic *nic)
+{
+	for (u32 i = 1; i <= QUEUES; i++) {
+		u32 queue = (nic->turn + i) % QUEUES;
+
+		if (!skb_queue_empty(&nic->rings[queue]) &&
+		    !(nic->controls[STALLED] & BIT(queue)))
+			return queue;
+	}
+	return -1;
+}
+
+static void start_sending(struct nic *nic)
+{
+	if (nic->sending || next_queue(nic) < 0)
+		return;
+	nic->sending = true;
+	hrtimer_start(&nic->interrupt, INTERRUPT_US * NSEC_PER_USEC,
+		      HRTIMER_MODE_REL_SOFT);
+}
+
+static void complete_frame(struct nic *nic, u32 queue)
+{
+	struct netdev_queue *txq = netdev_get_tx_queue(nic->dev, queue);
+	struct sk_buff *skb = __skb_dequeue(&nic->rings[queue]);
+
+	nic->turn = queue;
+	nic->credit -= 8 * (skb->len + WIRE_OVERHEAD);
+	netdev_tx_completed_queue(txq, 1, skb->len);
+	netif_tx_wake_queue(txq);
+	deliver(nic, skb);
+}
+
+static enum hrtimer_restart nic_interrupt(struct hrtimer *timer)
+{
+	struct nic *nic = container_of(timer, struct nic, interrupt);
+
+	spin_lock(&nic->lock);
+	nic->credit = min_t(s64, nic->credit, 0) +
+		      (s64)nic->controls[MBIT] * INTERRUPT_US;
+	while (nic->credit > 0 && next_queue(nic) >= 0)
+		complete_frame(nic, next_queue(nic));
+	nic->sending = false;
+	start_sending(nic);
+	spin_unlock(&nic->lock);
+	return HRTIMER_NORESTART;
+}
+
+static netdev_tx_t nic_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	u32 queue = skb_get_queue_mapping(skb);
+	struct netdev_queue *txq = netdev_get_tx_queue(dev, queue);
+	struct nic *nic = netdev_priv(dev);
+
+	spin_lock(&nic->lock);
+	dev->stats.tx_packets++;
+	dev->stats.tx_bytes += skb->len;
+	netdev_tx_sent_queue(txq, skb->len);
+	__skb_queue_tail(&nic->rings[queue], skb);
+	if (skb_queue_len(&nic->rings[queue]) >= RING_FRAMES)
+		netif_tx_stop_queue(txq);
+	start_sending(nic);
+	spin_unlock(&nic->lock);
+	return NETDEV_TX_OK;
+}
+
+static int nic_open(struct net_device *dev)
+{
+	netif_tx_start_all_queues(dev);
+	return 0;
+}
+
+static int nic_stop(struct net_device *dev)
+{
+	struct nic *nic = netdev_priv(dev);
+
+	netif_tx_disable(dev);
+	spin_lock_bh(&nic->lock);
+	for (u32 i = 0; i < dev->num_tx_queues; i++) {
+		__skb_queue_purge(&nic->rings[i]);
+		netdev_tx_reset_queue(netdev_get_tx_queue(dev, i));
+	}
+	spin_unlock_bh(&nic->lock);
+	hrtimer_cancel(&nic->interrupt);
+	nic->sending = false;
+	return 0;
+}
+
+static int nic_init(struct net_device *dev)
+{
+	struct nic *nic = netdev_priv(dev);
+
+	if (dev->num_tx_queues > QUEUES || (u32)dev->group >= CABLES)
+		return -EINVAL;
+	nic->socket = 2 * dev->group;
+	if (rtnl_dereference(sockets[nic->socket]))
+		nic->socket++;
+	if (rtnl_dereference(sockets[nic->socket]))
+		return -EBUSY;
+	rcu_assign_pointer(sockets[nic->socket], dev);
+	return 0;
+}
+
+static void nic_uninit(struct net_device *dev)
+{
+	const struct nic *nic = netdev_priv(dev);
+
+	RCU_INIT_POINTER(sockets[nic->socket], NULL);
+	synchronize_net();
+}
+
+static const struct net_device_ops nic_ops = {
+	.ndo_init = nic_init,
+	.ndo_uninit = nic_uninit,
+	.ndo_open = nic_open,
+	.ndo_stop = nic_stop,
+	.ndo_start_xmit = nic_xmit,
+	.ndo_set_mac_address = eth_mac_addr,
+};
+
+static ssize_t control_store(struct device *device,
+			     struct device_attribute *attribute,
+			     const char *text, size_t length);
+
+static struct device_attribute control_files[CONTROLS] = {
+	[MBIT] = __ATTR(mbit, 0200, NULL, control_store),
+	[STALLED] = __ATTR(stalled, 0200, NULL, control_store),
+	[SCATTER] = __ATTR(scatter, 0200, NULL, control_store),
+};
+
+static ssize_t control_store(struct device *device,
+			     struct device_attribute *attribute,
+			     const char *text, size_t length)
+{
+	struct nic *nic = netdev_priv(to_net_dev(device));
+	u32 value;
+
+	if (kstrtou32(text, 0, &value))
+		return -EINVAL;
+	spin_lock_bh(&nic->lock);
+	nic->controls[attribute - control_files] = value;
+	start_sending(nic);
+	spin_unlock_bh(&nic->lock);
+	return length;
+}
+
+static struct attribute *controls[] = { &control_files[MBIT].attr,
+					&control_files[STALLED].attr,
+					&control_files[SCATTER].attr, NULL };
+static const struct attribute_group control_group = { .attrs = controls };
+
+static void nic_setup(struct net_device *dev)
+{
+	struct nic *nic = netdev_priv(dev);
+
+	ether_setup(dev);
+	eth_hw_addr_random(dev);
+	dev->netdev_ops = &nic_ops;
+	dev->sysfs_groups[0] = &control_group;
+	dev->needs_free_netdev = true;
+	dev->max_mtu = ETH_MAX_MTU;
+	/* At first, only what the Raspberry Pi's port can do. */
+	dev->features = NETIF_F_SG | NETIF_F_HW_CSUM;
+	dev->hw_features = dev->features | NETIF_F_GSO_SOFTWARE |
+			   NETIF_F_GSO_ROBUST;
+	dev->vlan_features = dev->hw_features;
+	dev->hw_features |= NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_RX;
+
+	nic->dev = dev;
+	nic->controls[MBIT] = 1000;
+	spin_lock_init(&nic->lock);
+	for (u32 i = 0; i < QUEUES; i++)
+		__skb_queue_head_init(&nic->rings[i]);
+	hrtimer_setup(&nic->interrupt, nic_interrupt, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_SOFT);
+}
+
+static unsigned int nic_queues(void)
+{
+	return QUEUES;
+}
+
+static struct rtnl_link_ops nic_link_ops __read_mostly = {
+	.kind = KBUILD_MODNAME,
+	.priv_size = sizeof(struct nic),
+	.setup = nic_setup,
+	.get_num_tx_queues = nic_queues,
+};
+
+module_driver(nic_link_ops, rtnl_link_register, rtnl_link_unregister);
+
+MODULE_DESCRIPTION("Model of a multi-queue network card, for rostick's tests");
+MODULE_LICENSE("GPL");

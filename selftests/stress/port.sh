@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The shaper on a multi-queue port that pushes back, and sometimes stalls.
+# shellcheck source=selftests/lib/case.sh
+. "$(dirname "$0")/../lib/case.sh"
+# shellcheck source=selftests/lib/stress.sh
+. "$SELFTESTS/lib/stress.sh"
+
+prepare() {
+	house 20mbit 20mbit
+	house_router flowtable
+}
+
+# With no rates at all, the port is the bottleneck.
+test_a_slow_port_leaves_the_queue_to_the_shaper() {
+	local few many
+
+	house_host hog 20
+	nic router eth0 mbit 5
+	shaper add wan 10
+	on hog traffic run "$SERVER" --down 8 --probe 0 --time 3 >many &
+	few=$(on pc traffic run "$SERVER" --down 2 --time 3)
+	wait $!
+	many=$(figure "$(<many)" down_kbit)
+	expect_between "round trip" "$(figure "$few" rtt_p95_us)" 20000 40000
+	few=$(figure "$few" down_kbit)
+	expect_between "both hosts" $((few + many)) 4200 5000
+	expect_between "the share of 2 flows beside 8" $((100 * few / (few + many))) 43 57
+}
+
+# port_kbit SECONDS: what the port takes in that time from now.
+port_kbit() {
+	local counter=/sys/class/net/eth0/statistics/tx_bytes before
+
+	before=$(on router cat "$counter")
+	sleep "$1"
+	calc "($(on router cat "$counter") - $before) * 8 / 1000 / $1"
+}
+
+test_a_stall_keeps_to_the_memory_limit_and_ends_in_no_burst() {
+	shaper add memory 256kb wan 10 down 4mbit up 4mbit overhead 14
+	open_accounts
+	on pc traffic run "$SERVER" --udp-down 6mbit --warmup 0 --time 5 --phase late=4-5 >figures &
+	sleep 1
+	nic router eth0 stalled 1
+	sleep 0.5
+	expect_between "stalled" "$(port_kbit 1)" 0 0
+	nic router eth0 stalled 0
+	expect_between "just after" "$(port_kbit 0.2)" 3400 4500
+	expect_between "later" "$(port_kbit 1)" 3800 4100
+	wait $!
+	expect_between "round trip" "$(figure "$(<figures)" late_rtt_p95_us)" 20000 26000
+	expect_balance
+	expect_between "memory" "${ACCOUNT[peak]}" $((240 << 10)) $((256 << 10))
+}
+
+test_the_other_transmit_queues_do_not_matter() {
+	local run
+
+	shaper add wan 10 down 4mbit up 4mbit
+	nic router eth0 stalled 0x1e
+	run=$(on pc traffic run "$SERVER" --udp-down 2mbit --udp-up 2mbit --udp-flows 16 \
+		--warmup 0.5 --time 0.5)
+	expect_equal "lost down" "$(figure "$run" udp_down_lost)" 0
+	expect_equal "lost up" "$(figure "$run" udp_up_lost)" 0
+}
+
+run_cases_with_nic "$@"

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The shaper thins ACKs on their way up and rewrites SYNs on their way down.
+ * Send short bursts of odd ones round through it, and hold what comes back to
+ * the rules. A burst is over before CoDel could drop any of it.
+ */
+#include <linux/if_ether.h>
+#include <netinet/ip.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "frame.h"
+#include "noise.h"
+#include "random.h"
+
+#define BURST 24
+#define BURST_US 200000
+#define WAN_MAC UINT64_C(0x020000000a00)
+#define LAN_MAC UINT64_C(0x020000001400)
+#define TAG_SIZE 4
+#define TIMESTAMPS "\x01\x01\x08\x0a"
+
+struct segment {
+	struct ip_fields ip;
+	struct tcp_fields tcp;
+	size_t payload;
+	bool returned;
+	struct frame frame;
+};
+
+static struct segment burst[BURST];
+static unsigned int thinned, rewritten;
+
+static void vary(struct segment *next, const struct segment *last, bool syn)
+{
+	next->ip = last->ip;
+	next->tcp = last->tcp;
+	next->ip.dsfield = one_in(10) ? below(4) : 0;
+	next->tcp.flags = syn ? TH_SYN : TH_ACK;
+	if (one_in(10))
+		next->tcp.flags ^= 1 << below(12);
+	next->tcp.port ^= one_in(10);
+	next->tcp.window += one_in(10);
+	next->tcp.seq += one_in(20);
+	next->tcp.ack += one_in(5) ? one_of(0, -1, 1U << 31, any_number()) :
+				     1448;
+	next->payload = one_in(10) ? below(13) : 0;
+	next->tcp.option_words = one_of(0, 3, 3);
+	memcpy(next->tcp.options, TIMESTAMPS, 4);
+	if (syn || one_in(8))
+		tcp_choose_odd_options(&next->tcp);
+}
+
+static void send_frame(int fd, const struct frame *frame)
+{
+	if (send(fd, frame, sizeof(frame->offload) + frame->size, 0) < 0)
+		err(1, "send");
+}
+
+/* An idle line would let the whole burst by, with no two of it ever queued. */
+static void occupy_upload(int fd)
+{
+	static struct frame frame;
+
+	frame_begin(&frame, WAN_MAC | BURST, LAN_MAC | 0xff);
+	frame_put_tag(&frame, ETH_P_8021Q, LAN_VLAN);
+	frame_put_ip(&frame, &(struct ip_fields){ .protocol = IPPROTO_UDP });
+	frame_put_udp(&frame, 1);
+	frame_put_zeros(&frame, 5000);
+	frame_end(&frame);
+	send_frame(fd, &frame);
+}
+
+/* The last byte of the destination MAC numbers the frame. */
+static void send_burst(int fd, bool down)
+{
+	static struct segment start;
+
+	start.ip.protocol = IPPROTO_TCP;
+	start.ip.ipv6 = one_in(2);
+	start.ip.pppoe = one_in(3);
+	start.tcp.ack = -below(BURST * 1448 * 2);
+	for (unsigned int i = 0; i < BURST; i++) {
+		struct segment *segment = &burst[i];
+		struct frame *frame = &segment->frame;
+
+		vary(segment, i ? segment - 1 : &start, down);
+		frame_begin(frame, (down ? LAN_MAC : WAN_MAC) | i,
+			    (down ? WAN_MAC : LAN_MAC) | 0xff);
+		frame_put_tag(frame, ETH_P_8021Q, down ? WAN_VLAN : LAN_VLAN);
+		frame_put_ip(frame, &segment->ip);
+		frame_put_tcp(frame, &segment->tcp);
+		frame_put_zeros(frame, segment->payload);
+		frame_end(frame);
+		segment->returned = false;
+		send_frame(fd, frame);
+	}
+}
+
+/* The receiving kernel has taken the tag off @bytes. */
+static void check_returned(struct segment *segment, const uint8_t *bytes,
+			   size_t size)
+{
+	struct frame *frame = &segment->frame;
+	const size_t checksum = frame->transport + 16;
+	const size_t options = frame->transport + 20;
+	bool changed = false;
+
+	if (segment->returned || size + TAG_SIZE != frame->size)
+		errx(1, "a frame came back twice, or at another size");
+	segment->returned = true;
+	for (size_t at = frame->ip; at < frame->size; at++) {
+		const uint8_t now = bytes[at - TAG_SIZE];
+		const bool may_change = segment->tcp.flags & TH_SYN &&
+					(at / 2 == checksum / 2 ||
+					 (at >= options &&
+					  at < frame->size - segment->payload));
+
+		/* The first bytes have the ECN field, and IPv4's checksum. */
+		if (now != frame->bytes[at] && at >= frame->ip + 12) {
+			if (!may_change)
+				errx(1, "byte %zu of a frame was changed", at);
+			changed = true;
+		}
+		frame->bytes[at] = now;
+	}
+	if (frame_checksum(frame))
+		errx(1, "a frame came back with a wrong checksum");
+	rewritten += changed;
+}
+
+static void receive_burst(int fd)
+{
+	static struct frame got;
+	ssize_t size;
+
+	usleep(BURST_US);
+	while ((size = recv(fd, &got, FRAME_MAX, 0)) > 0)
+		if (got.bytes[4] && got.bytes[0] == 2 && got.bytes[5] < BURST)
+			check_returned(&burst[got.bytes[5]], got.bytes,
+				       size - sizeof(got.offload));
+}
+
+static bool has_news(const struct segment *segment)
+{
+	const struct tcp_fields *tcp = &segment->tcp;
+
+	return segment->payload || tcp->flags != TH_ACK ||
+	       segment->ip.dsfield == IPTOS_ECN_CE ||
+	       (tcp->option_words &&
+		(tcp->option_words != 3 ||
+		 memcmp(tcp->options, TIMESTAMPS, 4) != 0));
+}
+
+/* The next of its flow came back, or is itself held to this. */
+static bool is_superseded(const struct segment *old)
+{
+	for (const struct segment *new = old + 1; new < burst + BURST; new ++)
+		if (new->tcp.port == old->tcp.port)
+			return (int32_t)(old->tcp.ack - new->tcp.ack) < 0 &&
+			       new->tcp.window ==
+				       old->tcp.window &&new->tcp.flags &TH_ACK;
+	return false;
+}
+
+void noise_acks(int ifindex, unsigned int count)
+{
+	const int fd = frame_socket(ifindex, ETH_P_ALL);
+
+	for (unsigned int sent = 0; sent < count; sent += BURST) {
+		occupy_upload(fd);
+		send_burst(fd, one_in(3));
+		receive_burst(fd);
+		for (struct segment *each = burst; each < burst + BURST;
+		     each++) {
+			if (each->returned)
+				continue;
+			if (has_news(each) || !is_superseded(each))
+				errx(1,
+				     "frame %td, with flags %#x, had news but was dropped",
+				     sent + (each - burst), each->tcp.flags);
+			thinned++;
+		}
+	}
+	printf("thinned=%u\nrewritten=%u\n", thinned, rewritten);
+}

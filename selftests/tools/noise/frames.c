@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trains of frames. A train is one flow, so that queues build and ACKs meet;
+ * half of the trains have frames that are damaged.
+ */
+#include <linux/if_ether.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#include "frame.h"
+#include "noise.h"
+#include "random.h"
+#include "starve.h"
+
+#define MAC_PREFIX UINT64_C(0x020000000000)
+/* More than the shaper has room for. */
+#define HOSTS 2000
+#define HEADERS_MAX 120
+/* Older headers lack it. */
+#define GSO_UDP_L4 5
+
+struct train {
+	uint64_t to, from;
+	uint16_t vlan;
+	unsigned int inner_tags, left;
+	struct ip_fields ip;
+	struct tcp_fields tcp;
+	size_t payload;
+	bool damaged, aggregated;
+};
+
+static uint64_t choose_mac(uint16_t vlan)
+{
+	if (one_in(30))
+		return any_number();
+	return MAC_PREFIX | vlan << 16 | (one_in(2) ? below(3) : below(HOSTS));
+}
+
+static void choose_train(struct train *train, bool aggregates)
+{
+	*train = (struct train){ 0 };
+	train->left = one_in(20) ? below(200) : below(6);
+	train->vlan = one_of(WAN_VLAN, WAN_VLAN, WAN_VLAN + 1, LAN_VLAN,
+			     LAN_VLAN, LAN_VLAN, 0, below(0x10000));
+	train->from = choose_mac(train->vlan);
+	train->to = choose_mac(train->vlan == LAN_VLAN ? WAN_VLAN : LAN_VLAN);
+	if (one_in(6))
+		train->to = MAC_PREFIX | ROUTER_MAC[5];
+	train->inner_tags = one_in(10) ? below(10) : 0;
+	train->ip.ipv6 = one_in(3);
+	train->ip.pppoe = one_in(6);
+	train->ip.protocol = one_of(IPPROTO_TCP, IPPROTO_TCP, IPPROTO_TCP,
+				    IPPROTO_UDP, IPPROTO_UDP, below(256));
+	train->ip.dsfield = one_of(0, 1, 2, 3, 1 << 2, 46 << 2, below(256));
+	train->ip.source = 3 + below(4);
+	train->ip.option_words = one_in(10) ? below(11) : 0;
+	train->tcp.port = one_in(2) ? below(4) : below(0x10000);
+	train->tcp.flags = one_of(TH_ACK, TH_ACK, TH_ACK, TH_SYN, below(4096));
+	train->tcp.seq = any_number();
+	train->tcp.ack = any_number();
+	train->payload = one_of(0, 0, 1400, below(1400));
+	train->damaged = one_in(2);
+	train->aggregated = aggregates && one_in(4);
+	if (train->aggregated)
+		train->left %= 4;
+}
+
+static void aggregate(struct frame *frame, bool damaged)
+{
+	struct virtio_net_hdr *offload = &frame->offload;
+	const bool tcp = frame->protocol == IPPROTO_TCP;
+
+	offload->flags = VIRTIO_NET_HDR_F_NEEDS_CSUM;
+	offload->csum_start = frame->transport;
+	offload->csum_offset = tcp ? 16 : 6;
+	offload->gso_type = frame->ipv6 ? VIRTIO_NET_HDR_GSO_TCPV6 :
+					  VIRTIO_NET_HDR_GSO_TCPV4;
+	if (!tcp)
+		offload->gso_type = one_of(VIRTIO_NET_HDR_GSO_UDP, GSO_UDP_L4);
+	offload->gso_size = one_of(1448, 1448, 536, 1 + below(frame->size));
+	if (one_in(20))
+		offload->gso_size = 1 + below(48);
+	if (!damaged)
+		return;
+	offload->hdr_len = below(HEADERS_MAX);
+	if (one_in(3))
+		offload->csum_start = below(frame->size);
+	if (one_in(4))
+		offload->flags = 0;
+	if (one_in(4))
+		offload->gso_type = below(GSO_UDP_L4 + 1);
+}
+
+static void damage(struct frame *frame)
+{
+	const size_t headers = frame->size < HEADERS_MAX ? frame->size :
+							   HEADERS_MAX;
+
+	for (unsigned int i = below(3); i; i--) {
+		const size_t at = below(headers);
+
+		frame->bytes[at] = one_of(0, 0xff, below(256));
+	}
+	if (one_in(3))
+		frame->size = ETH_HLEN + below(headers - ETH_HLEN);
+}
+
+static void next_frame(struct frame *frame, bool aggregates)
+{
+	static struct train train;
+
+	if (!train.left--)
+		choose_train(&train, aggregates);
+	frame_begin(frame, train.to, train.from);
+	if (train.vlan)
+		frame_put_tag(frame, ETH_P_8021Q, train.vlan);
+	for (unsigned int i = 0; i < train.inner_tags; i++)
+		frame_put_tag(frame, one_of(ETH_P_8021Q, ETH_P_8021AD), i);
+	frame_put_ip(frame, &train.ip);
+	if (train.damaged && one_in(2))
+		tcp_choose_odd_options(&train.tcp);
+	train.tcp.ack += train.damaged && one_in(4) ? any_number() : 1448;
+	if (train.ip.protocol == IPPROTO_TCP)
+		frame_put_tcp(frame, &train.tcp);
+	else
+		frame_put_udp(frame, train.tcp.port);
+	frame_put_zeros(frame,
+			train.aggregated ?
+				below(one_in(8) ? FRAME_MAX - 300 : 6000) :
+				train.payload);
+	frame_end(frame);
+	train.tcp.seq += train.payload * (train.damaged ? below(4) : 1);
+	if (train.aggregated)
+		aggregate(frame, train.damaged);
+	if (train.damaged && one_in(2))
+		damage(frame);
+}
+
+/* The kernel refuses the worst of them, and the device may be down. */
+static bool send_frame(int fd, const struct frame *frame)
+{
+	return send(fd, frame, sizeof(frame->offload) + frame->size, 0) > 0;
+}
+
+static void send_frames(int ifindex, unsigned int count, bool aggregates)
+{
+	const int fd = frame_socket(ifindex, 0);
+	static struct frame frame;
+	unsigned int sent = 0;
+
+	while (count--) {
+		next_frame(&frame, aggregates);
+		sent += send_frame(fd, &frame);
+		if (one_in(30))
+			usleep(one_in(20) ? below(200000) : below(5000));
+	}
+	printf("sent=%u\n", sent);
+}
+
+void noise_frames(int ifindex, unsigned int count)
+{
+	send_frames(ifindex, count, false);
+}
+
+void noise_aggregates(int ifindex, unsigned int count)
+{
+	send_frames(ifindex, count, true);
+}
+
+void noise_starved_frames(int ifindex, unsigned int count)
+{
+	const int fd = frame_socket(ifindex, 0);
+	static struct frame frame;
+	unsigned int failures = 0;
+
+	while (count--) {
+		next_frame(&frame, true);
+		/* The allocations of the hundredth segment are like the tenth's. */
+		for (unsigned int nth = 1; nth < 40; nth++, failures++) {
+			starve_begin(nth);
+			send_frame(fd, &frame);
+			if (!starve_end())
+				break;
+		}
+	}
+	printf("failures=%u\n", failures);
+}
