@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The controller on synthetic lines. */
+#include <kselftest_harness.h>
+
+#include "adapt/model.h"
+
+/* The harness prints only integers. */
+#define EXPECT_WITHIN(low, value, high)                                       \
+	do {                                                                  \
+		const double seen = (value);                                  \
+		EXPECT_TRUE(seen >= (low) && seen <= (high))                  \
+		TH_LOG("%s is %g, not %g to %g", #value, seen, (double)(low), \
+		       (double)(high));                                       \
+	} while (0)
+
+static struct model model;
+
+/* One direction is under test, with or without targets that tell the time. */
+FIXTURE(line){};
+
+FIXTURE_VARIANT(line)
+{
+	int way;
+	bool stamps;
+};
+
+FIXTURE_VARIANT_ADD(line, down){ DOWN, false };
+FIXTURE_VARIANT_ADD(line, up){ UP, false };
+FIXTURE_VARIANT_ADD(line, down_stamped){ DOWN, true };
+FIXTURE_VARIANT_ADD(line, up_stamped){ UP, true };
+
+#define WAY (variant->way)
+#define LINE (model.ways[WAY])
+#define COURSE (model.control.courses[WAY])
+
+FIXTURE_SETUP(line)
+{
+	model_start(&model, 0.95, 2);
+	model.stamps = variant->stamps;
+	model_run(&model, 1);
+}
+
+FIXTURE_TEARDOWN(line)
+{
+}
+
+static void load(int way)
+{
+	model.ways[way].tcp = true;
+	model_run(&model, 5);
+}
+
+/* Lets the line fall to 30%, and returns what follows the first 5 s. */
+static struct outcome fall(int way)
+{
+	model.ways[way].capacity *= 0.3;
+	model_run(&model, 5);
+	return model_run(&model, 30);
+}
+
+TEST_F(line, steady_line_is_left_alone)
+{
+	load(DOWN);
+	load(UP);
+	model_run(&model, 120);
+	EXPECT_EQ(MOVE_NONE, COURSE.move);
+}
+
+TEST_F(line, fall_and_rise)
+{
+	const double full = LINE.capacity;
+	struct outcome low;
+
+	load(WAY);
+	low = fall(WAY);
+	EXPECT_WITHIN(0, low.added.p99, 30);
+	EXPECT_WITHIN(0.88, low.used[WAY], 1);
+	EXPECT_EQ(MOVE_NONE, model.control.courses[!WAY].move);
+	LINE.capacity = full;
+	model_run(&model, 15);
+	EXPECT_TRUE(COURSE.rate == COURSE.ceiling);
+	EXPECT_EQ(MOVE_ROOM, COURSE.move);
+}
+
+TEST_F(line, wandering_line)
+{
+	const double full = LINE.capacity;
+	double used = 0, worst = 0;
+
+	load(WAY);
+	for (int second = 0; second < 120; second++) {
+		struct outcome outcome;
+
+		LINE.capacity = full * (0.6 + 0.4 * cos(second / 5.0));
+		outcome = model_run(&model, 1);
+		used += outcome.used[WAY] / 120;
+		worst = fmax(worst, outcome.added.p50);
+	}
+	EXPECT_WITHIN(0.75, used, 1);
+	EXPECT_WITHIN(0, worst, 30);
+}
+
+TEST_F(line, finds_a_rate_where_none_is_given)
+{
+	struct outcome outcome;
+
+	model_start(&model, 0, 1);
+	model.stamps = variant->stamps;
+	model_run(&model, 1);
+	load(WAY);
+	outcome = model_run(&model, 60);
+	EXPECT_WITHIN(0, outcome.added.p99, 30);
+	EXPECT_WITHIN(0.88, outcome.used[WAY], 1);
+	EXPECT_EQ(MOVE_NONE, model.control.courses[!WAY].move);
+}
+
+TEST_F(line, queue_that_lies_still)
+{
+	model_start(&model, 0, 1);
+	model.stamps = variant->stamps;
+	model_run(&model, 3);
+	LINE.fixed_window = LINE.capacity * 0.08;
+	load(WAY);
+	EXPECT_WITHIN(0, model_run(&model, 30).added.p95, 30);
+}
+
+TEST_F(line, bloat_in_the_other_direction)
+{
+	struct outcome outcome;
+
+	load(DOWN);
+	load(UP);
+	outcome = fall(!WAY);
+	EXPECT_WITHIN(0, outcome.added.p95, 30);
+	EXPECT_WITHIN(0.8, outcome.used[WAY], 1);
+	EXPECT_WITHIN(0.8, outcome.used[!WAY], 1);
+	if (variant->stamps)
+		EXPECT_EQ(MOVE_NONE, COURSE.move);
+}
+
+TEST_F(line, both_directions_fall)
+{
+	struct outcome outcome;
+
+	load(DOWN);
+	load(UP);
+	LINE.capacity *= 0.5;
+	outcome = fall(!WAY);
+	EXPECT_WITHIN(0, outcome.added.p95, 30);
+	EXPECT_WITHIN(0.75, outcome.used[WAY], 1);
+	EXPECT_WITHIN(0.75, outcome.used[!WAY], 1);
+}
+
+TEST_F(line, stall_is_not_a_queue)
+{
+	load(WAY);
+	for (double seconds = 0.3; seconds < 10; seconds *= 2) {
+		model.stalled = true;
+		model_run(&model, seconds);
+		model.stalled = false;
+		model_run(&model, 5);
+	}
+	EXPECT_EQ(MOVE_NONE, COURSE.move);
+}
+
+TEST_F(line, route_change_under_load)
+{
+	load(WAY);
+	model.base += 0.04;
+	model_run(&model, 3);
+	EXPECT_WITHIN(COURSE.ceiling, model_run(&model, 60).lowest[WAY],
+		      INFINITY);
+	EXPECT_WITHIN(0, fall(WAY).added.p95, 30);
+}
+
+TEST_F(line, route_change_spares_a_call)
+{
+	LINE.steady = 1 * MBIT;
+	model_run(&model, 5);
+	model.base += 0.04;
+	model_run(&model, 30);
+	EXPECT_EQ(MOVE_NONE, COURSE.move);
+}
+
+TEST_F(line, one_slow_target)
+{
+	load(WAY);
+	for (int i = 0; i < 40; i++) {
+		model.targets[1].extra = i % 5 * 0.08;
+		model_run(&model, 1);
+	}
+	EXPECT_EQ(MOVE_NONE, COURSE.move);
+}
+
+TEST_F(line, one_filtered_target)
+{
+	load(WAY);
+	model.targets[0].filtered = true;
+	EXPECT_WITHIN(0, fall(WAY).added.p99, 30);
+	EXPECT_FALSE(model.control.blind);
+}
+
+TEST_F(line, target_on_this_side_of_the_line)
+{
+	model.control.delay.targets[0].private_address = true;
+	model.targets[0].near = true;
+	load(WAY);
+	EXPECT_WITHIN(0, fall(WAY).added.p99, 30);
+}
+
+TEST_F(line, no_answers_mean_the_ceiling)
+{
+	load(WAY);
+	fall(WAY);
+	model.targets[0].filtered = true;
+	model.targets[1].filtered = true;
+	model_run(&model, 6);
+	EXPECT_TRUE(model.control.blind);
+	EXPECT_TRUE(COURSE.rate == COURSE.ceiling);
+	EXPECT_EQ(MOVE_BLIND, COURSE.move);
+	model.targets[1].filtered = false;
+	model_run(&model, 6);
+	EXPECT_WITHIN(0, model_run(&model, 20).added.p95, 30);
+}
+
+TEST_F(line, jitter_is_not_a_queue)
+{
+	model.jitter = 0.03;
+	load(WAY);
+	EXPECT_WITHIN(0.92, model_run(&model, 120).used[WAY], 1);
+	EXPECT_WITHIN(0, fall(WAY).added.p95, 60);
+}
+
+TEST(upload_that_heeds_no_signal)
+{
+	model_start(&model, 0.95, 1);
+	model.ways[UP].steady = 30 * MBIT;
+	model_run(&model, 5);
+	EXPECT_WITHIN(0, fall(UP).added.p95, 30);
+}
+
+TEST(idle_line_is_quiet)
+{
+	model_start(&model, 0.95, 2);
+	load(DOWN);
+	model.ways[DOWN].tcp = false;
+	model_run(&model, 3);
+	EXPECT_EQ(20, model_run(&model, 600).probes);
+}
+
+TEST_HARNESS_MAIN
