@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bloat/clock.h"
+#include "daemon/adapt.h"
 #include "daemon/events.h"
 #include "daemon/health.h"
 #include "daemon/keeper.h"
@@ -131,6 +132,7 @@ static void pass(struct watcher *timer)
 		return;
 	}
 	health_update(&router, on_health_change);
+	adapt_update(&router);
 	if (!events_follow_helpers(&router) || err)
 		timer_hasten(timer, retry_delay());
 }

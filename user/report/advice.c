@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "adapt/record.h"
 #include "array.h"
 #include "bloat/clock.h"
 #include "net/shaper.h"
@@ -50,6 +51,12 @@ static void advise_on_rates(const struct adviser *adviser)
 		const bool down = set ? set->down : wan->down,
 			   up = set ? set->up : wan->up;
 
+		if (wan->adapt == TOGGLE_ON &&
+		    adapt_record_read(wan->vlan).blind)
+			advise(adviser, ADVICE_WARNING,
+			       "WAN %s cannot follow its line, as no probe is answered\n"
+			       "give --probe an address beyond the line that answers pings",
+			       vlan_format(wan->vlan).text);
 		if (!(down && up) && wan->adapt != TOGGLE_ON)
 			advise(adviser, ADVICE_WARNING,
 			       "WAN %s has no %s, so the modem's queue can still fill\n"

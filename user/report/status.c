@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapt/record.h"
 #include "array.h"
 #include "bloat/clock.h"
 #include "bond/report.h"
@@ -106,6 +107,30 @@ static void put_lanes(json_t *object, const struct router *router,
 	put(object, "up", stock_lane_json(router, uplink, false));
 }
 
+static void put_adapting(json_t *object, const struct uplink *uplink)
+{
+	static const char *const lanes[DIRECTIONS] = { "down", "up" };
+	const struct adapt_record record =
+		adapt_record_read(uplink->config->vlan);
+	const bool adapts = uplink->config->adapt == TOGGLE_ON;
+
+	put(object, "adapt", json_boolean(adapts));
+	if (!adapts)
+		return;
+	put(object, "probes_unanswered", json_boolean(record.blind));
+	for (int way = 0; way < DIRECTIONS; way++) {
+		const struct move_name *name = &move_names[record.moves[way]];
+
+		put(json_object_get(object, lanes[way]), "last_move",
+		    json_pack("{ss ss so}", "reason", name->key, "text",
+			      name->words, "age_s",
+			      record.moves[way] ?
+				      count((uint64_t)(clock_now() -
+						       record.moved[way])) :
+				      json_null()));
+	}
+}
+
 static json_t *network_json(const struct router *router, uint16_t vlan,
 			    const struct device *device)
 {
@@ -151,6 +176,7 @@ static json_t *uplink_json(const struct router *router,
 	    json_boolean(uplink->config->standby == TOGGLE_ON));
 	put(object, "silent", json_boolean(uplink->silent));
 	put_lanes(object, router, uplink);
+	put_adapting(object, uplink);
 	return object;
 }
 

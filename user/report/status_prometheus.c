@@ -14,6 +14,8 @@ struct metric {
 /* Each is there for lanes and, where the JSON has it, for hosts. */
 static const struct metric traffic_metrics[] = {
 	{ "rate_bits_per_second", "rate_bps", 1, "The limit in force." },
+	{ "ceiling_bits_per_second", "ceiling_bps", 1,
+	  "The limit that was given." },
 	{ "throughput_bits_per_second", "throughput_bps", 1,
 	  "Over the last second, with link overhead." },
 	{ "delay_seconds", "delay_mean_us", 1e6,
@@ -131,6 +133,23 @@ static void print_per_wan(struct family *family, const json_t *status)
 		       LABELS("wan", vlan_of(wan).text));
 }
 
+static void print_moves(struct family *family, const json_t *status)
+{
+	const json_t *wan;
+	size_t i;
+
+	json_array_foreach(json_object_get(status, "wans"), i, wan)
+		for (size_t way = 0; way < ARRAY_SIZE(directions); way++) {
+			const json_t *move =
+				inner(wan, directions[way], "last_move");
+
+			sample(family, json_object_get(move, "age_s"),
+			       LABELS("lane", directions[way], "wan",
+				      vlan_of(wan).text, "reason",
+				      text_at(move, "reason")));
+		}
+}
+
 static void print_processes(struct family *family, const json_t *status)
 {
 	const json_t *pid;
@@ -195,6 +214,13 @@ void status_print_prometheus(FILE *out, const json_t *status)
 	print_per_wan(FAMILY(out, "wan_silent", "silent", 1,
 			     "Whether its probes go unanswered."),
 		      status);
+	print_per_wan(FAMILY(out, "wan_probes_unanswered", "probes_unanswered",
+			     1,
+			     "Whether it cannot adapt, for want of replies."),
+		      status);
+	print_moves(FAMILY(out, "lane_last_move_age_seconds", NULL, 1,
+			   "Since an adapting rate last moved."),
+		    status);
 	print_processes(FAMILY(out, "process_running", NULL, 1,
 			       "The daemon and its helpers."),
 			status);

@@ -133,6 +133,33 @@ static void print_lane(FILE *out, const char *name, const char *vlan,
 		cell("", lane, "marks", 1).text);
 }
 
+static void print_move(FILE *out, const char *name, const json_t *wan,
+		       const char *way)
+{
+	const json_t *lane = json_object_get(wan, way),
+		     *move = json_object_get(lane, "last_move");
+
+	if (!move)
+		return;
+	fprintf(out, "%-14s %s", name, text_at(move, "text"));
+	if (json_is_number(json_object_get(move, "age_s")))
+		fprintf(out, ", %.0f s ago", number_at(move, "age_s"));
+	fprintf(out, " (ceiling: %s)\n",
+		rate_at(lane, "ceiling_bps", "none").text);
+}
+
+static void print_moves(FILE *out, const json_t *wan)
+{
+	if (!flag_at(wan, "adapt"))
+		return;
+	fprintf(out, "\nWAN %s %s\n", vlan_of(wan).text,
+		flag_at(wan, "probes_unanswered") ?
+			"cannot follow its line: no probe is answered" :
+			"follows its line");
+	print_move(out, "download", wan, "down");
+	print_move(out, "upload", wan, "up");
+}
+
 static void print_lanes(FILE *out, const json_t *status)
 {
 	const json_t *wans = json_object_get(status, "wans"), *wan;
@@ -152,6 +179,8 @@ static void print_lanes(FILE *out, const json_t *status)
 	}
 	print_lane(out, "local", "",
 		   json_object_get(json_object_get(status, "shaper"), "local"));
+	json_array_foreach(wans, i, wan)
+		print_moves(out, wan);
 }
 
 static void print_host(FILE *out, const json_t *host)
