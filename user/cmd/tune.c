@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <stdio.h>
+
+#include "array.h"
+#include "bloat/interrupt.h"
+#include "bloat/screen.h"
+#include "cmd/cmd.h"
+#include "config/number.h"
+#include "config/rate.h"
+#include "router/change.h"
+#include "router/shaping.h"
+#include "router/state.h"
+#include "router/trial.h"
+#include "tune/claim.h"
+#include "tune/search.h"
+
+static const char help[] =
+	"usage: rostick tune HOST [OPTION...]\n"
+	"\n"
+	"Finds the highest rates that keep the delay flat, and applies them. It fills\n"
+	"the line for about a minute. HOST runs 'iperf3 -s', somewhere beyond the line.\n"
+	"\n"
+	"  --save        Keep the router, with these rates, across reboots\n"
+	"  --wan VLAN    Only this uplink, and not each in turn\n"
+	"  --port N[-M]  The server's port, or a range to try (5201)\n"
+	"  --streams N   TCP streams each way (4)\n"
+	"  -4, -6        Use only IPv4, or only IPv6\n";
+
+static const struct option long_options[] = {
+	{ "save", no_argument, NULL, 'S' },
+	{ "wan", required_argument, NULL, 'w' },
+	{ "port", required_argument, NULL, 'p' },
+	{ "streams", required_argument, NULL, 's' },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+struct request {
+	struct meter_options meter;
+	const char *wan;
+	bool save;
+	bool help;
+};
+
+static struct config config;
+
+static int take_option(struct request *request, int code, const char *word)
+{
+	uint16_t vlan;
+
+	switch (code) {
+	case 'S':
+		request->save = true;
+		return 0;
+	case 'w':
+		request->wan = optarg;
+		return vlan_parse(optarg, &vlan);
+	case 'p':
+		return port_range_parse(optarg, &request->meter.server.ports);
+	case 's':
+		return number_parse(optarg, "a number of streams", 1,
+				    METER_STREAMS_MAX, &request->meter.streams);
+	case '4':
+	case '6':
+		request->meter.server.family = code == '4' ? AF_INET : AF_INET6;
+		return 0;
+	case 'h':
+		request->help = true;
+		return 0;
+	case ':':
+		return error_set("%s needs a value", word);
+	default:
+		return error_set(
+			"'%.64s' is not an option; see 'rostick tune --help'",
+			word);
+	}
+}
+
+static int parse(int argc, char **argv, struct request *request)
+{
+	for (;;) {
+		const int code =
+			getopt_long(argc, argv, ":46h", long_options, NULL);
+
+		if (code == -1)
+			break;
+		if (take_option(request, code, argv[optind - 1]))
+			return -1;
+	}
+	if (!request->help && argc - optind != 1)
+		return error_set(
+			"name one host that runs 'iperf3 -s'; see 'rostick tune --help'");
+	request->meter.server.host = argv[optind];
+	return 0;
+}
+
+static int check_router(const struct router *router)
+{
+	if (!*config.trunk)
+		return error_set(
+			"there is no router to tune; run 'rostick setup' first");
+	if (trial_read().pending)
+		return error_set(
+			"a change is waiting to be confirmed; run 'rostick confirm' first");
+	if (!shaping_is_native(router))
+		return error_set(
+			"tuning needs the sch_rostick module on %s; see 'rostick check', or get rates from 'rostick bloat'",
+			config.trunk);
+	return claim_rates();
+}
+
+/* Among several uplinks, the IPv4 source address chooses the line. */
+static int aim(struct meter_options *options, const struct router *router,
+	       const struct uplink *uplink)
+{
+	if (router->uplinks.count == 1)
+		return 0;
+	if (options->server.family == AF_INET6)
+		return error_set(
+			"several uplinks are tuned over IPv4; leave out -6");
+	if (!uplink->address.family)
+		return error_set(
+			"it has no address yet; name another with --wan");
+	options->server.family = AF_INET;
+	options->egress.source = endpoint_from(AF_INET, uplink->address.bytes);
+	return 0;
+}
+
+static int tune_uplink(const struct request *request,
+		       const struct router *router, const struct uplink *uplink,
+		       struct tuning *tuning)
+{
+	const struct framing framing = wan_framing(uplink->config);
+	struct meter_options options = request->meter;
+	struct lanes lanes;
+	int err;
+
+	if (aim(&options, router, uplink) ||
+	    lanes_borrow(&lanes, router->trunk->index, uplink->config->vlan))
+		return -1;
+	err = search_rates(&lanes, &options, &framing, tuning);
+	lanes_return(&lanes);
+	return err;
+}
+
+static void show(uint16_t vlan, const struct tuning *tuning)
+{
+	static const char *const options[DIRECTIONS] = { "--down", "--up" };
+
+	printf("\nWAN %s carries %s down and %s up.\n\n",
+	       vlan_format(vlan).text,
+	       rate_format((uint64_t)tuning->line[DOWN]).text,
+	       rate_format((uint64_t)tuning->line[UP]).text);
+	screen_show_comparison(tuning->runs, MOMENTS);
+	puts("These are the router's own transfers. Its downloads are held back more crudely\n"
+	     "than the house's, so 'rostick bloat' on a host should do better.");
+	fputs("\nRates:", stdout);
+	for (int way = 0; way < DIRECTIONS; way++)
+		if (tuning->rates[way])
+			printf(" %s %s", options[way],
+			       rate_format_exact(tuning->rates[way]).text);
+	puts(tuning->rates[DOWN] || tuning->rates[UP] ? "" : " none");
+}
+
+/* Onto the config as it is by now, since a setup may have run meanwhile. */
+static int apply(const struct wan_config *tuned, size_t count, bool save)
+{
+	struct change change = { .config = &config,
+				 .save = save,
+				 .pin_addresses = save };
+	int err;
+
+	if (state_read_config(STATE_RUNNING, &config))
+		return -1;
+	for (size_t i = 0; i < count; i++) {
+		struct wan_config *wan = config_find_wan(
+			&config, vlan_format(tuned[i].vlan).text);
+
+		if (!wan)
+			return -1;
+		wan->down = tuned[i].down;
+		wan->up = tuned[i].up;
+	}
+	err = config_validate(&config) ?: change_apply(&change);
+	router_release(&change.router);
+	if (!err)
+		puts(save ? "Applied, and saved in " CONFIG_PATH "." :
+			    "Applied until the next setup or reboot; --save keeps them.");
+	return err;
+}
+
+static int tune(const struct request *request, const struct router *router,
+		const struct wan_config *only)
+{
+	static struct wan_config tuned[CONFIG_MAX_WANS];
+	static struct tuning tuning;
+	size_t count = 0;
+
+	for_each_item(uplink, &router->uplinks) {
+		const uint16_t vlan = uplink->config->vlan;
+
+		if (only && only != uplink->config)
+			continue;
+		if (router->uplinks.count > 1)
+			fprintf(stderr, "WAN %s\n", vlan_format(vlan).text);
+		if (tune_uplink(request, router, uplink, &tuning))
+			return error_prefix("WAN %s was not tuned",
+					    vlan_format(vlan).text);
+		show(vlan, &tuning);
+		tuned[count++] =
+			(struct wan_config){ .vlan = vlan,
+					     .down = tuning.rates[DOWN],
+					     .up = tuning.rates[UP] };
+	}
+	return apply(tuned, count, request->save);
+}
+
+static int run(const struct request *request, struct router *router)
+{
+	const struct wan_config *only = NULL;
+
+	if (state_read_config(STATE_RUNNING, &config) ||
+	    router_read(router, &config) || check_router(router))
+		return EXIT_FAILURE;
+	if (request->wan) {
+		only = config_find_wan(&config, request->wan);
+		if (!only)
+			return EXIT_USAGE;
+	}
+	interrupt_catch();
+	return tune(request, router, only) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int cmd_tune(int argc, char **argv)
+{
+	struct request request = {
+		.meter = { .server.ports = { IPERF_PORT, IPERF_PORT },
+			   .streams = METER_STREAMS },
+	};
+	struct router router = { 0 };
+	int status;
+
+	if (parse(argc, argv, &request))
+		return EXIT_USAGE;
+	if (request.help) {
+		fputs(help, stdout);
+		return EXIT_SUCCESS;
+	}
+	status = run(&request, &router);
+	router_release(&router);
+	return status;
+}
