@@ -7,6 +7,8 @@
 . "$SELFTESTS/lib/house.sh"
 # shellcheck source=selftests/lib/bloat.sh
 . "$SELFTESTS/lib/bloat.sh"
+# shellcheck source=selftests/lib/rates.sh
+. "$SELFTESTS/lib/rates.sh"
 
 # holds JQ_CONDITION: of run.json.
 holds() {
@@ -30,6 +32,15 @@ test_bloated_line() {
 		all(.start_s as $start | $all | map(select(.[0] < $start - 0.35)) | last[1] < 25)'
 	expect_no_match "progress in a pipe" "$(<progress)" $'[\r\e]'
 	expect_match "progress" "$(<progress)" 'Idle.*Download.*Upload.*Both'
+}
+
+test_the_same_line_behind_rostick() {
+	house 8mbit 4mbit
+	iperf3_server
+	route
+	expect_exit 1 "Grade [CDF].*Where +beyond the router" bloat "$SERVER" --time 3 --fail-below B
+	route --overhead 14 --down 7500kbit --up 3800kbit
+	expect_exit 0 "Grade A\+" bloat "$SERVER" --time 3 --fail-below A+
 }
 
 test_ipv6_and_the_rates_to_try() {
