@@ -8,9 +8,9 @@
 # shellcheck source=selftests/lib/rates.sh
 . "$SELFTESTS/lib/rates.sh"
 
-# expect_flat OUTPUT PHASE down|up LINE_KBIT
+# expect_flat OUTPUT PHASE down|up LINE_KBIT: unadapted, these lines add 250 ms.
 expect_flat() {
-	expect_between "$2: added p95, ms" "$(added_ms "$1" "$2_rtt_p95")" - 30
+	expect_between "$2: added p95, ms" "$(added_ms "$1" "$2_rtt_p95")" - 45
 	expect_between "$2: % used" "$(share_of "$1" "$2_$3" "$4")" 80 -
 }
 

@@ -40,7 +40,7 @@ test_the_same_line_behind_rostick() {
 	route
 	expect_exit 1 "Grade [CDF].*Where +beyond the router" bloat "$SERVER" --time 3 --fail-below B
 	route --overhead 14 --down 7500kbit --up 3800kbit
-	expect_exit 0 "Grade A\+" bloat "$SERVER" --time 3 --fail-below A+
+	expect_exit 0 "Grade A\+" bloat "$SERVER" --time 8 --fail-below A+
 }
 
 test_ipv6_and_the_rates_to_try() {
