@@ -21,7 +21,7 @@ test:
 # On the running kernel.
 test-here:
 	@scripts/install-deps tool test
-	@$(MAKE) all test-programs
+	@$(MAKE) all test-programs TEST_MODULES=m
 	@$(if $(filter 0,$(shell id -u)),,sudo) selftests/run $(T)
 
 bench:

@@ -18,10 +18,7 @@ KERNELS ?= $(foreach version,6.1 6.12 newest,$(version)/arm64 $(version)/amd64) 
 
 kernels:
 	@scripts/install-deps module
-	@for kernel in $(KERNELS); do \
-		echo "Building the modules for $$kernel"; \
-		WERROR=1 scripts/lab/stock-modules $${kernel%/*} $${kernel#*/} W=1 >/dev/null || exit; \
-	done
+	@scripts/check-kernels $(KERNELS)
 
 test-kernels:
 	@status=0; for version in 6.1 6.12 newest; do \
