@@ -40,7 +40,7 @@ const char page_style[] =
 	"dd:not(.command)::first-letter { text-transform: uppercase }\n"
 	".command { font-family: ui-monospace, monospace }\n"
 
-	/* Tables scroll sideways rather than widen the page. */
+	/* Tables scroll sideways rather than widen the page, and fade to say so. */
 	".scroll { overflow-x: auto; margin: 1rem 0 .25rem }\n"
 	"table { width: 100%; border-collapse: collapse;\n"
 	"  font-variant-numeric: tabular-nums; white-space: nowrap }\n"
@@ -50,7 +50,9 @@ const char page_style[] =
 	"tr > :first-child { position: sticky; left: 0; padding-left: 0;\n"
 	"  max-width: 35vw; overflow: hidden; text-overflow: ellipsis;\n"
 	"  background: var(--paper); text-align: left }\n"
-	"@media (max-width: 30rem) { table { font-size: .8rem } }\n"
+	"@media (max-width: 30rem) { table { font-size: .8rem }\n"
+	"  .scroll { mask-image: linear-gradient(to left, #0000, #000 2rem) }\n"
+	"  tr > :last-child { padding-right: 2rem } }\n"
 
 	/* Plots */
 	".plot { padding: 1.6rem 1rem 1.6rem 2.6rem }\n"
