@@ -35,6 +35,9 @@
 #define POLICER_MS 10.0
 #define POLICER_FRAMES 4
 
+#define NARROWER \
+	0.7 /* an upload this far below the download is the line's doing */
+
 #define BOTH_TRIALS 3
 #define BOTH_STEP 0.96
 #define WORTH_A_STEP 0.7 /* of the added delay */
@@ -155,14 +158,23 @@ static int try_rates(struct search *search, const uint64_t rates[DIRECTIONS],
 		       measure(search, kind, TRIAL_SECONDS, phase);
 }
 
-/* A line that never queued may not have been filled, so its rate is not lowered. */
+/* The server, or the way to it, may be slower than the line. */
+static bool was_filled(const struct search *search, int way)
+{
+	const double *line = search->tuning->line;
+
+	return !is_flat(search, &search->open[way]) ||
+	       (way == UP && line[UP] < NARROWER * line[DOWN]);
+}
+
+/* Without proof that the line was full, a rate may rise but not fall. */
 static void choose_first_rate(struct search *search, int way)
 {
 	const uint64_t old = search->lanes->old_ceilings[way];
 	uint64_t *rate = &search->tuning->rates[way];
 
 	*rate = round_rate(search->tuning->line[way] * ladders[way][0]);
-	if (!is_flat(search, &search->open[way]) || (old && old <= *rate))
+	if (was_filled(search, way) || (old && old <= *rate))
 		return;
 	notice("the %s reached %s with no delay, so its rate stays: either the line needs no shaping, or the server is the slower",
 	       way_names[way],
