@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 #include <inttypes.h>
+#include <linux/if_ether.h>
 
 #include "array.h"
 #include "bond/report.h"
@@ -8,6 +9,8 @@
 
 /* Only a suggestion; it stays clear of the VLANs in the router's examples. */
 #define FIRST_LINK_VLAN 101
+/* Header, tag and checksum, which a switch counts in a frame's size. */
+#define FRAME_OVERHEAD 22
 
 struct address_text {
 	char text[INET_ADDRSTRLEN];
@@ -191,24 +194,37 @@ json_t *bond_to_json(const struct bond_state *bond)
 			 "resequencer", reseq_to_json(bond->reseq));
 }
 
-void bond_print_switch_plan(FILE *out, const struct bond_config *config)
+static void print_host_plan(FILE *out, const struct bond_config *config)
 {
-	fputs("Switch plan\n"
-	      "  Between two hosts: a VLAN for each link, holding one port of each host.\n",
+	fputs("  Between two hosts: a VLAN for each link, holding one port of each host.\n",
 	      out);
 	for (size_t i = 0; i < config->member_count; i++)
 		fprintf(out,
 			"    VLAN %zu, untagged: the port of %s, and the other host's link %zu\n",
 			FIRST_LINK_VLAN + i, config->members[i].name, i + 1);
-	fputs("    Any free numbers will do. A member that is a VLAN keeps its own, tagged.\n"
-	      "  As a trunk: one static port group (no LACP) with the ports of",
+	fputs("    Any free numbers will do. A member that is a VLAN keeps its own, tagged.\n",
+	      out);
+}
+
+static void print_trunk_plan(FILE *out, const struct bond_config *config)
+{
+	fputs("  As a trunk: one static port group (no LACP) with the ports of",
 	      out);
 	for (size_t i = 0; i < config->member_count; i++)
 		fprintf(out, "%s %s", i ? "," : "", config->members[i].name);
 	fputs(".\n    Tag the WAN and LAN VLANs on the group.\n", out);
-	if (bond_config_mtu(config) > 1500)
+}
+
+void bond_print_switch_plan(FILE *out, const struct bond_config *config,
+			    bool is_trunk)
+{
+	fprintf(out, "Switch plan for %s\n", config->name);
+	if (!is_trunk)
+		print_host_plan(out, config);
+	print_trunk_plan(out, config);
+	if (bond_config_mtu(config) > ETH_DATA_LEN)
 		fprintf(out,
-			"  Either way, turn on jumbo frames of at least %" PRIu32
+			"  Turn on jumbo frames of at least %" PRIu32
 			" bytes.\n",
-			config->mtu + 22);
+			config->mtu + FRAME_OVERHEAD);
 }

@@ -10,8 +10,9 @@
 void bond_print(FILE *out, const struct bond_state *bond);
 /* A new reference, or NULL for lack of memory. */
 json_t *bond_to_json(const struct bond_state *bond);
-/* How to set up the switch for this bond. */
-void bond_print_switch_plan(FILE *out, const struct bond_config *config);
+/* How to set up the switch for this bond; for either use, unless @is_trunk. */
+void bond_print_switch_plan(FILE *out, const struct bond_config *config,
+			    bool is_trunk);
 
 /* "active", "down", "silent" or "absent" */
 const char *bond_state_name(enum rostick_bond_state state);

@@ -97,7 +97,7 @@ static int run_add(int argc, char **argv)
 		return EXIT_FAILURE;
 	printf("%s is up with %zu members.\n\n", config.name,
 	       config.member_count);
-	bond_print_switch_plan(stdout, &config);
+	bond_print_switch_plan(stdout, &config, false);
 	return EXIT_SUCCESS;
 }
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "array.h"
 #include "bond/report.h"
 #include "config/rate.h"
@@ -192,5 +194,7 @@ void summary_print_switch_plan(FILE *out, const struct router *router)
 	if (tagged == config->wan_count + config->lan_count)
 		print_access_port(out, "A spare, for rescue", VLAN_UNTAGGED);
 	for (size_t i = 0; i < config->bond_count; i++)
-		bond_print_switch_plan(out, &config->bonds[i]);
+		bond_print_switch_plan(out, &config->bonds[i],
+				       !strcmp(config->bonds[i].name,
+					       config->trunk));
 }
