@@ -3,8 +3,8 @@
 # How a bond shares what it sends between its members.
 # shellcheck source=selftests/lib/case.sh
 . "$(dirname "$0")/../lib/case.sh"
-# shellcheck source=selftests/lib/house.sh
-. "$SELFTESTS/lib/house.sh"
+# shellcheck source=selftests/lib/stress.sh
+. "$SELFTESTS/lib/stress.sh"
 # shellcheck source=selftests/lib/bond.sh
 . "$SELFTESTS/lib/bond.sh"
 
@@ -31,6 +31,14 @@ test_follow_what_members_drain() {
 	pair_shape 'rate 20mbit delay 50us' 'rate 60mbit delay 400us'
 	download
 	expect_rate 80
+}
+
+# The sender's queues stay short, and much of them is in the driver.
+test_follow_cards_that_push_back() {
+	pair_cards 300 100
+	pair rostick rostick
+	download --warmup 0.2 --time 0.2
+	expect_rate 400
 }
 
 test_never_below_the_best_member() {
@@ -74,4 +82,4 @@ test_aggregates_stay_whole() {
 		jq '.[0].stats64.tx | .bytes / .packets')" 15000 -
 }
 
-run_cases "$@"
+run_cases_with_nic "$@"

@@ -32,6 +32,21 @@ pair_links() {
 	batch bridge switch "${vlans[@]}"
 }
 
+# pair_cards MBIT...: in place of pair_links, model cards on direct cables. They
+# push back, so a sender keeps its queues short. Needs rostick_nic loaded.
+pair_cards() {
+	local n host
+
+	printf 'netns add %s\n' a b | ip -batch -
+	for ((n = 1; n <= $#; n++)); do
+		LINKS+=("eth$n")
+		for host in a b; do
+			ip -n $host link add "eth$n" group $((n - 1)) type rostick_nic
+			on $host tee "/sys/class/net/eth$n/mbit" <<<"${!n}" >/dev/null
+		done
+	done
+}
+
 # pair_shape NETEM...: one set of netem options for each link, used both ways.
 pair_shape() {
 	local n lines=()
@@ -102,4 +117,30 @@ pair_cut() {
 
 pair_mend() {
 	printf 'qdisc del dev %s root\n' "$@" | tc -n switch -batch -
+}
+
+# wires: in place of the two hosts, four cables from wire1 to eth1 and so on, in
+# this namespace. "noise" needs their indexes in a row.
+wires() {
+	local n
+
+	sysctl -qw net.ipv6.conf.default.disable_ipv6=1
+	for n in 1 2 3 4; do
+		echo "link add wire$n index 10$n mtu 9000 up type veth peer name eth$n index 20$n"
+	done | ip -batch -
+}
+
+# wires_bond: those, and a bond with the addresses that "noise" sends to.
+wires_bond() {
+	wires
+	rostick bond add bond0 eth{1..4} --mtu 9000 >/dev/null
+	ip -batch - <<-EOF
+		link set bond0 address 02:00:00:00:00:01
+		address add 198.51.100.2/24 dev bond0
+	EOF
+}
+
+# wires_counter NAME: of that bond's resequencer.
+wires_counter() {
+	rostick bond show --json | jq ".bonds[0].resequencer.$1"
 }
