@@ -22,6 +22,12 @@ static const struct kind {
 	{ "shaper", noise_shaper, "make requests of the shaper" },
 	{ "starved-shaper", noise_starved_shaper,
 	  "make and change it, failing each allocation in turn" },
+	{ "segments", noise_segments, "stripe TCP with odd sequence numbers" },
+	{ "gapped-flows", noise_gapped_flows, "start flows that have a gap" },
+	{ "gapped-flood", noise_gapped_flood, "send segments behind one gap" },
+	{ "bond", noise_bond, "make requests of a bond and its members" },
+	{ "starved-bond", noise_starved_bond,
+	  "bond three devices, failing every COUNTth allocation in turn" },
 };
 
 static int print_help(void)

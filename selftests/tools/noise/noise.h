@@ -19,5 +19,10 @@ void noise_starved_frames(int ifindex, unsigned int count);
 void noise_acks(int ifindex, unsigned int count);
 void noise_shaper(int ifindex, unsigned int count);
 void noise_starved_shaper(int ifindex, unsigned int count);
+void noise_segments(int ifindex, unsigned int count);
+void noise_gapped_flows(int ifindex, unsigned int count);
+void noise_gapped_flood(int ifindex, unsigned int count);
+void noise_bond(int ifindex, unsigned int count);
+void noise_starved_bond(int ifindex, unsigned int stride);
 
 #endif

@@ -1,0 +1,91 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Bad input for the bond: requests, frames and sequence numbers.
+# shellcheck source=selftests/lib/case.sh
+. "$(dirname "$0")/../lib/case.sh"
+# shellcheck source=selftests/lib/stress.sh
+. "$SELFTESTS/lib/stress.sh"
+# shellcheck source=selftests/lib/bond.sh
+. "$SELFTESTS/lib/bond.sh"
+
+# With GRO off, each frame that the bond passes up can be counted.
+counted_bond() {
+	wires_bond
+	ethtool -K bond0 gro off
+	nft 'add table netdev count
+		add chain netdev count in { type filter hook ingress device bond0 priority 0; }
+		add rule netdev count in counter'
+}
+
+# expect_balance: once the longest hold is over, all that came in has gone up.
+expect_balance() {
+	local received passed
+
+	sleep 0.065
+	read -r _ _ received _ < <(grep bond0: /proc/net/dev)
+	passed=$(nft list chain netdev count in | grep -oP 'packets \K\d+')
+	expect_between "frames received" "$received" 100 -
+	expect_equal "frames passed up" "$passed" "$received"
+	expect_equal "bytes held" "$(wires_counter memory_bytes)" 0
+}
+
+test_requests() {
+	local result
+
+	wires_bond
+	noise segments wire1 "$SEED" $((500 * SCALE)) >/dev/null &
+	noise frames bond0 "$SEED" $((300 * SCALE)) >/dev/null &
+	result=$(noise bond bond0 "$SEED" $((300 * SCALE)))
+	wait
+	expect_between taken "$(figure "$result" taken)" 50 -
+	expect_between refused "$(figure "$result" refused)" 50 -
+}
+
+# With one seed, the wires carry the same flows, so that these count as striped.
+send_damaged() {
+	local n
+
+	for n in 1 2; do
+		noise aggregates "wire$n" "$SEED" $((800 * SCALE)) >/dev/null &
+	done
+	noise aggregates bond0 "$SEED" $((400 * SCALE)) >/dev/null
+	noise segments wire1 "$SEED" $((3000 * SCALE)) >/dev/null
+	wait
+}
+
+test_frames_and_sequence_numbers() {
+	local name
+
+	counted_bond
+	send_damaged
+	expect_balance
+	for name in in_order held late losses timeouts; do
+		expect_between "$name" "$(wires_counter "$name")" 1 -
+	done
+}
+
+test_frames_into_gro() {
+	wires_bond
+	send_damaged
+	sleep 0.065
+	expect_between held "$(wires_counter held)" 1 -
+	expect_equal "bytes held" "$(wires_counter memory_bytes)" 0
+}
+
+# The simulated clock stands still while these are sent.
+test_flows_and_memory_are_bounded() {
+	local overflows
+
+	counted_bond
+	noise gapped-flows wire1 "$SEED" 400
+	expect_between "flows held" "$(wires_counter held)" 200 256
+	overflows=$(wires_counter overflows)
+	expect_between "segments let by" "$overflows" 144 -
+	sleep 0.065
+	noise gapped-flood wire1 "$SEED" 1200
+	expect_between "peak bytes" "$(wires_counter memory_peak_bytes)" $((7 << 20)) $((8 << 20))
+	expect_between "segments let by" "$(wires_counter overflows)" $((overflows + 1)) -
+	expect_balance
+}
+
+run_cases "$@"
