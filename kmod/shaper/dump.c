@@ -9,21 +9,19 @@ static int put_rate(struct sk_buff *skb, int type, u64 rate)
 	return rate ? nla_put(skb, type, sizeof(rate), &rate) : 0;
 }
 
-static int put_uplink(struct sk_buff *skb, const struct uplink *uplink)
+static int put_uplink(struct sk_buff *skb, const struct line *line)
 {
 	struct nlattr *entry = nla_nest_start(skb, ROSTICK_ENTRY);
 
-	if (!entry || nla_put_u16(skb, ROSTICK_UPLINK_VLAN, uplink->vlan) ||
-	    put_rate(skb, ROSTICK_UPLINK_DOWN, uplink->ceiling[DOWN]) ||
-	    put_rate(skb, ROSTICK_UPLINK_UP, uplink->ceiling[UP]) ||
-	    nla_put_u16(skb, ROSTICK_UPLINK_OVERHEAD, uplink->overhead) ||
-	    nla_put_u16(skb, ROSTICK_UPLINK_MPU, uplink->mpu) ||
-	    nla_put_u8(skb, ROSTICK_UPLINK_FRAMING, uplink->framing) ||
-	    nla_put_u8(skb, ROSTICK_UPLINK_ACK_THINNING,
-		       uplink->ack_thinning) ||
-	    (uplink->keep_mss && nla_put_flag(skb, ROSTICK_UPLINK_KEEP_MSS)) ||
-	    (uplink->trust_dscp &&
-	     nla_put_flag(skb, ROSTICK_UPLINK_TRUST_DSCP)))
+	if (!entry || nla_put_u16(skb, ROSTICK_UPLINK_VLAN, line->vlan) ||
+	    put_rate(skb, ROSTICK_UPLINK_DOWN, line->ceiling[DOWN]) ||
+	    put_rate(skb, ROSTICK_UPLINK_UP, line->ceiling[UP]) ||
+	    nla_put_u16(skb, ROSTICK_UPLINK_OVERHEAD, line->overhead) ||
+	    nla_put_u16(skb, ROSTICK_UPLINK_MPU, line->mpu) ||
+	    nla_put_u8(skb, ROSTICK_UPLINK_FRAMING, line->framing) ||
+	    nla_put_u8(skb, ROSTICK_UPLINK_ACK_THINNING, line->ack_thinning) ||
+	    (line->keep_mss && nla_put_flag(skb, ROSTICK_UPLINK_KEEP_MSS)) ||
+	    (line->trust_dscp && nla_put_flag(skb, ROSTICK_UPLINK_TRUST_DSCP)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, entry);
 	return 0;
@@ -42,7 +40,7 @@ int shaper_dump(struct Qdisc *sch, struct sk_buff *skb)
 	if (!list)
 		return -EMSGSIZE;
 	for (u32 i = 0; i < q->uplink_count; i++)
-		if (put_uplink(skb, &q->uplinks[i]))
+		if (put_uplink(skb, &uplink_lane(q, i, UP)->line))
 			return -EMSGSIZE;
 	nla_nest_end(skb, list);
 	return nla_nest_end(skb, options);

@@ -10,9 +10,8 @@
  * refills a deficit. On a slow line a turn is shorter than a full frame, so
  * only small packets go express.
  *
- * DSCP changes the length of turns. Voice gains only on its own host's other
- * flows. Background has a round of its own that gets a small part of its host's
- * share, and a host with nothing else gets a small part of the lane.
+ * DSCP weights the turns of a host's flows, so voice gains only on that host's
+ * other traffic. A host with nothing but background has short turns itself.
  */
 #ifndef ROSTICK_SHAPER_FAIR_H
 #define ROSTICK_SHAPER_FAIR_H
@@ -20,32 +19,77 @@
 #include "flow.h"
 #include "hosts.h"
 
-#define VOICE_WEIGHT 8
-#define BACKGROUND_PART 16
+#define WEIGHT_BACKGROUND 1
+#define WEIGHT_NORMAL 16
+#define WEIGHT_VOICE 128
+/*
+ * From this rate up, a stream of ACKs waits for its host's turn, and is thinned
+ * meanwhile. Below it, so long a wait would make the download come in bursts.
+ */
+#define PATIENT_ACK_RATE 3000000
 
-static inline s32 flow_quantum(const struct flow *flow, const struct pace *pace)
+/* The limit that binds a host in a lane, which its queues are tuned to. */
+static inline const struct pace *share_pace(const struct share *share)
 {
-	return pace->quantum * (flow->tier == TIER_VOICE ? VOICE_WEIGHT : 1);
+	const struct pace *pace = share->lane->slowest;
+	enum direction way = share->lane->direction;
+
+	if (likely(!share->host->capped))
+		return pace;
+	pace = pace_slower(pace, &share->host->own_cap->pace[way]);
+	return pace_slower(pace, &share->host->vlan_cap->pace[way]);
 }
 
-static __always_inline void fair_offer_express(struct lane *lane,
-					       struct flow *flow)
+/* When a host's caps next let it send. */
+static inline ktime_t share_ready_at(const struct share *share, bool express)
+{
+	enum direction way = share->lane->direction;
+
+	return max(pace_ready_at(&share->host->own_cap->pace[way], express),
+		   pace_ready_at(&share->host->vlan_cap->pace[way], express));
+}
+
+static inline s32 flow_quantum(const struct flow *flow)
+{
+	return share_pace(flow->share)->quantum * flow->weight / WEIGHT_NORMAL;
+}
+
+static inline s32 share_quantum(const struct share *share)
+{
+	u32 quantum = share->lane->slowest->quantum;
+	const struct flow *flow;
+
+	if (!share->round.tail)
+		return quantum;
+	flow = ring_first(&share->round, struct flow, turn.round);
+	if (flow->weight == WEIGHT_BACKGROUND &&
+	    flow->turn.memory == share->turn.memory)
+		return quantum / WEIGHT_NORMAL;
+	return quantum;
+}
+
+/* A small packet may overdraw a turn by as much as a full one does anyway. */
+static __always_inline void fair_offer_express(struct flow *flow, bool hurry)
 {
 	const struct sk_buff *skb = skb_peek(&flow->packets);
+	s32 charge = skb ? packet_cb(skb)->charge : S32_MAX;
+	s32 overdraft = charge <= SMALL_BYTES ? FRAME_BYTES : 0;
 	struct share *share = flow->share;
 
-	if (skb && (s32)packet_cb(skb)->charge <= flow->turn.deficit &&
-	    flow->tier != TIER_BACKGROUND && !flow->turn.express.next)
+	if (charge <= flow->turn.deficit + overdraft &&
+	    flow->weight != WEIGHT_BACKGROUND && !flow->turn.express.next)
 		ring_add(&share->express, &flow->turn.express);
-	if (share->express.tail && !share->turn.express.next)
-		ring_add(&lane->express, &share->turn.express);
+	if (hurry && share->express.tail && !share->turn.express.next)
+		ring_add(&share->lane->express, &share->turn.express);
 }
 
 /* @flow was empty, and has just been given a packet. */
-static __always_inline void fair_wake(struct lane *lane, struct flow *flow,
-				      const struct pace *pace, enum tier tier)
+static __always_inline void fair_wake(struct flow *flow)
 {
 	struct share *share = flow->share;
+	struct lane *lane = share->lane;
+	bool hurry = !packet_cb(__skb_peek(&flow->packets))->plain_ack ||
+		     lane->pace.rate < PATIENT_ACK_RATE;
 
 	if (!share->turn.round.next) {
 		share->turn.deficit = lane->slowest->quantum;
@@ -53,16 +97,11 @@ static __always_inline void fair_wake(struct lane *lane, struct flow *flow,
 		lane->hosts++;
 	}
 	if (flow_is_idle(flow)) {
-		flow->tier = tier;
-		flow->turn.deficit = flow_quantum(flow, pace);
-		ring_add(tier == TIER_BACKGROUND ? &share->background :
-						   &share->round,
-			 &flow->turn.round);
-	} else if (packet_cb(skb_peek(&flow->packets))->plain_ack) {
-		/* A busy ACK stream waits its turn, and is thinned meanwhile. */
-		return;
+		flow->turn.deficit = flow_quantum(flow);
+		ring_add(&share->round, &flow->turn.round);
+		hurry = true;
 	}
-	fair_offer_express(lane, flow);
+	fair_offer_express(flow, hurry);
 }
 
 static __always_inline struct flow *share_next_express(struct share *share)
@@ -79,29 +118,23 @@ static __always_inline struct flow *share_next_express(struct share *share)
 }
 
 /* @share holds a packet. */
-static __always_inline struct flow *share_next(struct share *share,
-					       const struct pace *pace)
+static __always_inline struct flow *share_next(struct share *share)
 {
 	struct flow *flow = share_next_express(share);
 
-	while (!flow) {
-		struct ring *round = &share->round;
-		struct flow *first;
-
-		if (unlikely(share->background.tail) &&
-		    (!round->tail || share->background_credit > 0))
-			round = &share->background;
-		first = ring_first(round, struct flow, turn.round);
-		if (first->turn.deficit <= 0) {
-			first->turn.deficit += flow_quantum(first, pace);
-			ring_rotate(round);
-		} else if (!first->turn.memory) {
-			ring_pop(round);
+	if (flow)
+		return flow;
+	for (;;) {
+		flow = ring_first(&share->round, struct flow, turn.round);
+		if (flow->turn.deficit <= 0) {
+			flow->turn.deficit += flow_quantum(flow);
+			ring_rotate(&share->round);
+		} else if (!flow->turn.memory) {
+			ring_pop(&share->round);
 		} else {
-			flow = first;
+			return flow;
 		}
 	}
-	return flow;
 }
 
 static __always_inline struct flow *fair_next_express(struct lane *lane,
@@ -116,7 +149,7 @@ static __always_inline struct flow *fair_next_express(struct lane *lane,
 		ring_pop(&lane->express);
 		if (share->turn.deficit < -overdraft ||
 		    (unlikely(share->host->capped) &&
-		     host_ready_at(share->host, lane, true) > now))
+		     share_ready_at(share, true) > now))
 			continue;
 		flow = share_next_express(share);
 		if (flow)
@@ -126,10 +159,10 @@ static __always_inline struct flow *fair_next_express(struct lane *lane,
 }
 
 /* Take the first share out of the round, if a cap holds it back. */
-static inline bool fair_park(struct lane *lane, struct share *share,
-			     ktime_t now)
+static inline bool fair_park(struct share *share, ktime_t now)
 {
-	ktime_t at = host_ready_at(share->host, lane, false);
+	ktime_t at = share_ready_at(share, false);
+	struct lane *lane = share->lane;
 
 	if (at <= now)
 		return false;
@@ -148,20 +181,16 @@ static __always_inline struct flow *fair_next(struct lane *lane, ktime_t now)
 	while (lane->round.tail) {
 		struct share *share =
 			ring_first(&lane->round, struct share, turn.round);
-		u32 quantum = lane->slowest->quantum;
 
 		if (share->turn.deficit <= 0) {
-			if (unlikely(share->background.tail) &&
-			    !share->round.tail)
-				quantum /= BACKGROUND_PART;
-			share->turn.deficit += quantum;
+			share->turn.deficit += share_quantum(share);
 			ring_rotate(&lane->round);
 		} else if (!share->turn.memory) {
 			ring_pop(&lane->round);
 			lane->hosts--;
 		} else if (likely(!share->host->capped) ||
-			   !fair_park(lane, share, now)) {
-			return share_next(share, host_pace(share->host, lane));
+			   !fair_park(share, now)) {
+			return share_next(share);
 		}
 	}
 	return NULL;
@@ -169,25 +198,15 @@ static __always_inline struct flow *fair_next(struct lane *lane, ktime_t now)
 
 static inline ktime_t fair_ready_at(const struct lane *lane)
 {
-	if (lane->express.tail)
-		return lane->pace.next - lane->pace.horizon;
-	if (lane->round.tail)
-		return lane->pace.next;
+	if (lane->express.tail || lane->round.tail)
+		return pace_ready_at(&lane->pace, lane->express.tail);
 	return max(lane->pace.next, lane->unpark_at);
 }
 
-static __always_inline void fair_charge(struct flow *flow, s32 bytes)
+static inline void fair_charge(struct flow *flow, s32 bytes)
 {
-	struct share *share = flow->share;
-
 	flow->turn.deficit -= bytes;
-	share->turn.deficit -= bytes;
-	if (likely(!share->background.tail || !share->round.tail))
-		return;
-	if (flow->tier == TIER_BACKGROUND)
-		bytes *= 1 - BACKGROUND_PART;
-	share->background_credit =
-		min(share->background_credit + bytes, FRAME_BYTES);
+	flow->share->turn.deficit -= bytes;
 }
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "packet.h"
 
+#define FLOW_WAYS 8
+
 static inline bool flow_is_idle(const struct flow *flow)
 {
 	return !flow->turn.round.next;
@@ -43,12 +45,12 @@ static __always_inline struct flow *flow_find(struct tables *tables,
 	return &share->spare;
 }
 
-static __always_inline void flow_account(struct shaper *q, struct lane *lane,
-					 struct flow *flow,
+static __always_inline void flow_account(struct shaper *q, struct flow *flow,
 					 const struct sk_buff *skb, int sign)
 {
 	const struct packet_cb *cb = packet_cb(skb);
 	u32 memory = sign * cb->memory, length = sign * qdisc_pkt_len(skb);
+	struct lane *lane = flow->share->lane;
 
 	flow->backlog += sign * cb->charge;
 	lane->frames += sign * cb->frames;
@@ -60,28 +62,29 @@ static __always_inline void flow_account(struct shaper *q, struct lane *lane,
 	WRITE_ONCE(q->sch->q.qlen, q->sch->q.qlen + sign);
 }
 
-static __always_inline void flow_push(struct shaper *q, struct lane *lane,
-				      struct flow *flow, struct sk_buff *skb)
+static __always_inline void flow_push(struct shaper *q, struct flow *flow,
+				      struct sk_buff *skb)
 {
-	packet_cb(skb)->memory = skb->truesize;
+	/* TCP gives its own ACKs a truesize of 2. */
+	packet_cb(skb)->memory = max_t(u32, skb->truesize, SKB_TRUESIZE(0));
 	__skb_queue_tail(&flow->packets, skb);
-	flow_account(q, lane, flow, skb, 1);
-	q->busy |= lane->bit;
+	flow_account(q, flow, skb, 1);
+	q->busy |= flow->share->lane->bit;
 }
 
 /* Turns and debts matter only while there is a contest, so they end with it. */
-static __always_inline void flow_remove(struct shaper *q, struct lane *lane,
-					struct flow *flow, struct sk_buff *skb)
+static __always_inline void flow_remove(struct shaper *q, struct flow *flow,
+					struct sk_buff *skb)
 {
 	struct share *share = flow->share;
+	struct lane *lane = share->lane;
 
 	__skb_unlink(skb, &flow->packets);
-	flow_account(q, lane, flow, skb, -1);
+	flow_account(q, flow, skb, -1);
 	if (share->turn.memory)
 		return;
 	ring_clear(&share->express);
 	ring_clear(&share->round);
-	ring_clear(&share->background);
 	if (lane->frames)
 		return;
 	ring_clear(&lane->express);
@@ -91,9 +94,10 @@ static __always_inline void flow_remove(struct shaper *q, struct lane *lane,
 	q->busy &= ~lane->bit;
 }
 
-static inline void flow_count(struct lane *lane, const struct flow *flow,
+static inline void flow_count(const struct flow *flow,
 			      const struct sk_buff *skb, int stat)
 {
+	struct lane *lane = flow->share->lane;
 	u32 frames = packet_cb(skb)->frames;
 
 	lane->tally.stat[stat] += frames;
@@ -101,12 +105,12 @@ static inline void flow_count(struct lane *lane, const struct flow *flow,
 		flow->share->host->tally[lane->direction].stat[stat] += frames;
 }
 
-static inline void flow_drop(struct shaper *q, struct lane *lane,
-			     struct flow *flow, struct sk_buff *skb, int cause,
+static inline void flow_drop(struct shaper *q, struct flow *flow,
+			     struct sk_buff *skb, int cause,
 			     struct sk_buff **to_free)
 {
-	flow_count(lane, flow, skb, cause);
-	flow_remove(q, lane, flow, skb);
+	flow_count(flow, skb, cause);
+	flow_remove(q, flow, skb);
 	q->sch->qstats.drops += packet_cb(skb)->frames;
 	__qdisc_drop(skb, to_free);
 }

@@ -35,18 +35,17 @@ u32 host_search(struct shaper *q, u64 key, u32 hash)
 
 void host_find_caps(struct shaper *q, struct host *host)
 {
-	memset(host->caps, 0, sizeof(host->caps));
-	host->capped = false;
-	for (u32 i = 0; i < q->cap_count && host->owner; i++) {
+	host->own_cap = &q->no_cap;
+	host->vlan_cap = &q->no_cap;
+	for (u32 i = 0; i < q->cap_count; i++) {
 		struct cap *cap = &q->tables->caps[i];
-		bool by_vlan = cap->key & KEY_HAS_VLAN;
 
-		if (cap->key != (host->owner & (by_vlan ? ~KEY_MAC : KEY_MAC)))
-			continue;
-		host->caps[DOWN][by_vlan] = &cap->pace[DOWN];
-		host->caps[UP][by_vlan] = &cap->pace[UP];
-		host->capped = true;
+		if (cap->key == (host->owner & KEY_MAC))
+			host->own_cap = cap;
+		if (cap->key == (host->owner & ~KEY_MAC))
+			host->vlan_cap = cap;
 	}
+	host->capped = host->own_cap != host->vlan_cap;
 }
 
 /* The entry has passed to a new host. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The devices of the house, known by MAC and VLAN, and the caps on them. */
+/* Who sent a packet: an uplink, or a device known by its MAC and VLAN. */
 #ifndef ROSTICK_SHAPER_HOSTS_H
 #define ROSTICK_SHAPER_HOSTS_H
 
@@ -15,22 +15,23 @@
 #define KEY_VLAN_SHIFT 48
 #define KEY_HAS_VLAN BIT_ULL(63)
 
+/* In tc_index, with a host's index, or the trunk's ifindex and an uplink's. */
+#define STAMP_LAN 0x8000
+#define STAMP_WAN 0xc000
+
+u32 host_search(struct shaper *q, u64 key, u32 hash);
+void host_find_caps(struct shaper *q, struct host *host);
+void host_adopt(struct shaper *q, struct host *host);
+
 static inline u64 key_of_mac(const u8 *mac)
 {
-	const __be16 *word = (const __be16 *)mac;
-
-	return (u64)ntohs(word[0]) << 32 | (u32)ntohs(word[1]) << 16 |
-	       ntohs(word[2]);
+	return (u64)get_unaligned_be16(mac) << 32 | get_unaligned_be32(mac + 2);
 }
 
 static inline u64 key_of_vlan(u16 vlan)
 {
 	return KEY_HAS_VLAN | (u64)vlan << KEY_VLAN_SHIFT;
 }
-
-u32 host_search(struct shaper *q, u64 key, u32 hash);
-void host_find_caps(struct shaper *q, struct host *host);
-void host_adopt(struct shaper *q, struct host *host);
 
 /* The index of a host, which is added if need be. Needs no lock. */
 static __always_inline u32 host_index(struct shaper *q, const u8 *mac, u16 vlan)
@@ -49,38 +50,21 @@ static __always_inline u32 host_index(struct shaper *q, const u8 *mac, u16 vlan)
 	return index;
 }
 
-/* The limit that binds a host in a lane, which its queues are tuned to. */
-static inline const struct pace *host_pace(const struct host *host,
-					   const struct lane *lane)
+/* Anyone may have written tc_index, so this and the next bound what they read. */
+static inline u32 stamp_host(const struct sk_buff *skb)
 {
-	struct pace *const *caps = host->caps[lane->direction];
+	u32 index = skb->tc_index ^ STAMP_LAN;
 
-	if (likely(!host->capped))
-		return lane->slowest;
-	return pace_slower(pace_slower(lane->slowest, caps[0]), caps[1]);
+	return index < ROSTICK_MAX_HOSTS ? index : HOST_ROUTER;
 }
 
-/* When a capped host may next send. */
-static inline ktime_t host_ready_at(const struct host *host,
-				    const struct lane *lane, bool express)
+/* NULL unless @skb came from one of this trunk's uplinks. */
+static inline struct lane *stamp_lane(const struct shaper *q,
+				      const struct sk_buff *skb)
 {
-	ktime_t at = 0;
+	u32 uplink = skb->tc_index ^ q->wan_stamp;
 
-	for (int i = 0; i < 2; i++) {
-		const struct pace *cap = host->caps[lane->direction][i];
-
-		if (cap)
-			at = max(at, cap->next - (express ? cap->horizon : 0));
-	}
-	return at;
-}
-
-static inline void host_charge(struct host *host, const struct lane *lane,
-			       ktime_t now, u32 bytes)
-{
-	for (int i = 0; i < 2; i++)
-		if (host->caps[lane->direction][i])
-			pace_charge(host->caps[lane->direction][i], now, bytes);
+	return uplink < q->uplink_count ? uplink_lane(q, uplink, DOWN) : NULL;
 }
 
 #endif

@@ -11,7 +11,6 @@
  * The router's own part of the debt is the queue that its downloads would have
  * stood in, and their packets are marked or dropped by its length.
  */
-#include "ledger.h"
 #include "packet.h"
 
 #define MAX_DEBT_NS (50 * NSEC_PER_MSEC)
@@ -32,7 +31,7 @@ static void count_strays(struct lane *lane)
 
 	ledger->known_frames += frames;
 	ledger->known_bytes += bytes;
-	bytes += frames * lane->uplink->overhead;
+	bytes += frames * lane->line.overhead;
 	time = pace_time(&lane->pace, min_t(u64, abs(bytes), SZ_64M));
 	ledger->strays += bytes < 0 ? -time : time;
 }
@@ -62,17 +61,21 @@ void ledger_collect(struct lane *lane, ktime_t now, u32 sent_bytes)
 		clamp_t(s64, ledger->strays, -MAX_DEBT_NS, MAX_DEBT_NS);
 }
 
-/* The router has received @length bytes, of which @header are in each frame. */
-enum codel_verdict ledger_own(struct lane *lane, ktime_t now, u32 frames,
-			      u32 length, u32 header)
+/* The router itself has received @skb, which starts at its IP header. */
+enum codel_verdict ledger_own(struct lane *lane, const struct sk_buff *skb)
 {
-	u32 each = header + (length - header) / frames;
+	/* Near enough for an aggregate, and of no effect on a single frame. */
+	u32 header = min_t(u32, skb_network_header_len(skb) + 32, skb->len);
+	u32 frames = packet_frames(skb);
+	u32 each = header + (skb->len - header) / frames;
+	u32 charge = line_charge(&lane->line, frames, each);
 	const struct pace *pace = &lane->pace;
 	struct ledger *ledger = lane->ledger;
 	enum codel_verdict verdict = CODEL_PASS;
-	s64 most = 3LL * pace->target;
+	s64 most = pace->target * 3 / 2;
+	ktime_t now = ktime_get();
 
-	ledger_know(ledger, frames, length);
+	ledger_know(ledger, frames, skb->len);
 	ledger_collect(lane, now, 0);
 	if (each >= BULK_BYTES) {
 		verdict = codel_judge(&ledger->codel, pace, now,
@@ -81,8 +84,7 @@ enum codel_verdict ledger_own(struct lane *lane, ktime_t now, u32 frames,
 			verdict = CODEL_OVERLOAD;
 	}
 	if (ledger->own <= most)
-		ledger->own += pace_time(pace, line_charge(lane->uplink, frames,
-							   each));
+		ledger->own += pace_time(pace, charge);
 	if (verdict != CODEL_PASS)
 		ledger->signals += frames;
 	return verdict;

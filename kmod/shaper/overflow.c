@@ -7,62 +7,48 @@
 
 #define BATCHES_IN_LIMIT 64
 
-static struct turn *fattest_turn(const struct ring *ring, struct turn *fattest)
+static struct turn *fattest(const struct ring *ring, struct turn *best)
 {
 	struct link *link;
 
-	ring_for_each(link, ring)
-	{
+	ring_for_each(link, ring) {
 		struct turn *turn = container_of(link, struct turn, round);
 
-		if (!fattest || turn->memory > fattest->memory)
-			fattest = turn;
+		if (!best || turn->memory > best->memory)
+			best = turn;
 	}
-	return fattest;
+	return best;
 }
 
-static void shed_share(struct shaper *q, struct lane *lane, struct share *share,
-		       struct sk_buff **to_free)
+/* Trim each flow to half of the fattest. An emptied share ends the walk. */
+static void trim(struct shaper *q, const struct share *share, u32 goal,
+		 struct sk_buff **to_free)
 {
-	const struct ring *rings[] = { &share->background, &share->round };
-	u32 fat = fattest_turn(rings[0], fattest_turn(rings[1], NULL))->memory /
-		  2;
-	u32 goal = q->memory_limit - q->memory_limit / BATCHES_IN_LIMIT;
+	u32 most = fattest(&share->round, NULL)->memory / 2;
 	struct link *link;
 
-	for (int i = 0; i < ARRAY_SIZE(rings); i++) {
-		ring_for_each(link, rings[i])
-		{
-			struct flow *flow =
-				container_of(link, struct flow, turn.round);
+	ring_for_each(link, &share->round) {
+		struct flow *flow = container_of(link, struct flow, turn.round);
 
-			while (flow->turn.memory > fat && q->memory > goal)
-				flow_drop(q, lane, flow,
-					  skb_peek(&flow->packets),
-					  ROSTICK_STAT_DROPS_MEMORY, to_free);
-			/* An emptied share has no rings left to walk. */
-			if (q->memory <= goal || !share->turn.memory)
-				return;
-		}
+		while (flow->turn.memory > most && q->memory > goal)
+			flow_drop(q, flow, skb_peek(&flow->packets),
+				  ROSTICK_STAT_DROPS_MEMORY, to_free);
 	}
 }
 
-void overflow_shed(struct shaper *q, struct sk_buff **to_free)
+void overflow_shed(struct shaper *q, u32 limit, struct sk_buff **to_free)
 {
-	while (q->memory > q->memory_limit) {
-		struct turn *fattest = NULL;
-		struct lane *owner = NULL;
+	u32 goal = limit - limit / BATCHES_IN_LIMIT;
+
+	while (q->memory > limit) {
+		struct turn *turn = NULL;
 
 		for (u32 busy = q->busy; busy; busy &= busy - 1) {
-			struct lane *lane = q->lanes[__ffs(busy)];
-			struct turn *turn = fattest_turn(&lane->round, fattest);
+			const struct lane *lane = q->lanes[__ffs(busy)];
 
-			turn = fattest_turn(&lane->parked, turn);
-			if (turn != fattest)
-				owner = lane;
-			fattest = turn;
+			turn = fattest(&lane->parked,
+				       fattest(&lane->round, turn));
 		}
-		shed_share(q, owner, container_of(fattest, struct share, turn),
-			   to_free);
+		trim(q, container_of(turn, struct share, turn), goal, to_free);
 	}
 }

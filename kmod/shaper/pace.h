@@ -5,11 +5,12 @@
 
 #include <linux/ktime.h>
 #include <linux/math64.h>
-#include <linux/minmax.h>
 #include <linux/sizes.h>
 
 /* A full frame with any line's overhead. */
 #define FRAME_BYTES 1700
+/* Room for an ACK, a DNS answer, or a packet of a call or a game. */
+#define SMALL_BYTES 300
 /* The timer fires no oftener than this, and then sends all that is due. */
 #define BATCH_NS (250 * NSEC_PER_USEC)
 /* Unused time is kept this long, so a late wake-up costs no throughput. */
@@ -23,9 +24,7 @@ struct pace {
 	u64 rate;
 	u32 credit;
 	u32 horizon; /* how far ahead of @next an express packet may go */
-	u32 target; /* CoDel's */
-	u32 interval;
-	u32 l4s_target;
+	u32 target, interval, l4s_target; /* CoDel's */
 	u32 quantum; /* bytes in a turn */
 	u32 burst; /* bytes in the greatest aggregate that stays whole */
 };
@@ -41,10 +40,15 @@ static inline void pace_charge(struct pace *pace, ktime_t now, u32 bytes)
 		max(pace->next, now - pace->credit) + pace_time(pace, bytes);
 }
 
+static inline ktime_t pace_ready_at(const struct pace *pace, bool express)
+{
+	return pace->next - (express ? pace->horizon : 0);
+}
+
 static inline const struct pace *pace_slower(const struct pace *a,
 					     const struct pace *b)
 {
-	return b && b->byte_time > a->byte_time ? b : a;
+	return b->byte_time > a->byte_time ? b : a;
 }
 
 static inline void pace_set_rate(struct pace *pace, u64 rate, ktime_t now)
@@ -56,7 +60,8 @@ static inline void pace_set_rate(struct pace *pace, u64 rate, ktime_t now)
 	pace->byte_time =
 		rate ? div64_u64(8ULL * NSEC_PER_SEC << PACE_SHIFT, rate) : 0;
 	frame = pace_time(pace, FRAME_BYTES);
-	pace->quantum = clamp_t(u64, 2 * bytes_per_ms, 300, FRAME_BYTES);
+	pace->quantum =
+		clamp_t(u64, 2 * bytes_per_ms, SMALL_BYTES, FRAME_BYTES);
 	pace->burst = min_t(u64, bytes_per_ms, SZ_128K);
 	pace->credit = CREDIT_NS;
 	pace->horizon = 2 * frame + pace_time(pace, pace->burst);

@@ -16,9 +16,10 @@ struct ring {
 #define ring_first(ring, type, member) \
 	container_of((ring)->tail->next, type, member)
 
-#define ring_for_each(link, ring)                                   \
-	for (link = (ring)->tail ? (ring)->tail->next : NULL; link; \
-	     link = link == (ring)->tail ? NULL : link->next)
+/* The body may empty the ring. */
+#define ring_for_each(link, ring)       \
+	for (link = (ring)->tail; link; \
+	     link = link->next == (ring)->tail ? NULL : link->next)
 
 /* Put all of @front ahead of the members of @ring. */
 static inline void ring_prepend(struct ring *ring, struct ring *front)

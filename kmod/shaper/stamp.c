@@ -6,11 +6,9 @@
  * A second hook sees what the firewall has let in to the router itself.
  */
 #include <linux/netfilter_ipv4.h>
-#include <linux/tcp.h>
 
-#include "ledger.h"
+#include "hosts.h"
 #include "packet.h"
-#include "stamp.h"
 
 static unsigned int stamp_arrival(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
@@ -39,51 +37,50 @@ static unsigned int stamp_arrival(void *priv, struct sk_buff *skb,
 static unsigned int police_delivery(void *priv, struct sk_buff *skb,
 				    const struct nf_hook_state *state)
 {
-	u8 version = state->pf == NFPROTO_IPV4 ? 4 : 6;
+	u32 words = state->pf == NFPROTO_IPV4 ? IPV4_WORDS : IPV6_WORDS;
 	enum codel_verdict verdict = CODEL_PASS;
 	struct shaper *q = priv;
 	struct lane *lane;
-	u32 header;
 
 	if ((skb->tc_index ^ q->wan_stamp) >= ROSTICK_MAX_UPLINKS)
 		return NF_ACCEPT;
-	/* Near enough for an aggregate, and of no effect on a single frame. */
-	header = min_t(u32, skb_network_header_len(skb) + 32, skb->len);
-
 	spin_lock_bh(qdisc_lock(q->sch));
 	lane = stamp_lane(q, skb);
 	if (lane)
-		verdict = ledger_own(lane, ktime_get(), packet_frames(skb),
-				     skb->len, header);
+		verdict = ledger_own(lane, skb);
 	spin_unlock_bh(qdisc_lock(q->sch));
 
 	/* If this is a tunnel's packet, what it holds has now been paid for. */
 	skb->tc_index = 0;
 	if (verdict == CODEL_PASS ||
-	    (verdict == CODEL_SIGNAL && packet_mark(skb, 0, version)))
+	    (verdict == CODEL_SIGNAL && packet_mark(skb, 0, words)))
 		return NF_ACCEPT;
 	return NF_DROP;
 }
 
-int stamp_start(struct shaper *q)
+int stamp_start(struct shaper *q, struct netlink_ext_ack *ack)
 {
 	struct net_device *dev = qdisc_dev(q->sch);
+	const struct nf_hook_ops hooks[] = {
+		{ .hook = stamp_arrival,
+		  .priv = q,
+		  .pf = NFPROTO_NETDEV,
+		  .hooknum = NF_NETDEV_INGRESS,
+		  .priority = INT_MIN,
+		  .dev = dev },
+		{ .hook = police_delivery,
+		  .priv = q,
+		  .pf = NFPROTO_INET,
+		  .hooknum = NF_INET_LOCAL_IN,
+		  .priority = NF_IP_PRI_NAT_SRC + 1 },
+	};
 	int err;
 
 	q->wan_stamp = STAMP_WAN | (u32)dev->ifindex * ROSTICK_MAX_UPLINKS;
-	q->hooks[0] = (struct nf_hook_ops){ .hook = stamp_arrival,
-					    .dev = dev,
-					    .priv = q,
-					    .pf = NFPROTO_NETDEV,
-					    .hooknum = NF_NETDEV_INGRESS,
-					    .priority = INT_MIN };
-	q->hooks[1] = (struct nf_hook_ops){ .hook = police_delivery,
-					    .priv = q,
-					    .pf = NFPROTO_INET,
-					    .hooknum = NF_INET_LOCAL_IN,
-					    .priority = NF_IP_PRI_NAT_SRC + 1 };
-	err = nf_register_net_hooks(dev_net(dev), q->hooks,
-				    ARRAY_SIZE(q->hooks));
+	memcpy(q->hooks, hooks, sizeof(q->hooks));
+	err = nf_register_net_hooks(dev_net(dev), q->hooks, ARRAY_SIZE(hooks));
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG(ack, "rostick needs CONFIG_NETFILTER_INGRESS");
 	q->hooked = !err;
 	return err;
 }

@@ -3,18 +3,13 @@
 #include <net/tcp.h>
 
 #include "packet.h"
-#include "tcp.h"
+
+/* Data that waits to be read closes a window by less than this part an ACK. */
+#define WINDOW_CREEP 64
 
 static struct tcphdr *header_of(const struct sk_buff *skb)
 {
 	return (struct tcphdr *)(skb->data + packet_l4_offset(skb));
-}
-
-static u8 dsfield_of(const struct sk_buff *skb)
-{
-	return packet_cb(skb)->ip_version == 4 ?
-		       ipv4_get_dsfield(packet_ip(skb)) :
-		       ipv6_get_dsfield(packet_ip(skb));
 }
 
 /* No data, no flag but ACK, no option but a timestamp, no congestion mark. */
@@ -34,22 +29,20 @@ bool ack_is_plain(struct sk_buff *skb)
 	return (tcp_flag_word(th) & htonl(0xffff0000)) ==
 		       (htonl(length / 4 << 28) | TCP_FLAG_ACK) &&
 	       (length == sizeof(*th) || *(__be32 *)(th + 1) == timestamp) &&
-	       !INET_ECN_is_ce(dsfield_of(skb));
+	       !INET_ECN_is_ce(packet_dsfield(skb));
 }
 
 /* Of two plain ACKs: does @skb say all that @older does, and more? */
 bool ack_supersedes(const struct sk_buff *skb, const struct sk_buff *older)
 {
 	const struct tcphdr *new = header_of(skb), *old = header_of(older);
-	u8 version = packet_cb(skb)->ip_version;
-	/* In both families the addresses come last, just before the ports. */
-	u32 addresses = 2 * (version == 4 ? sizeof(struct in_addr) :
-					    sizeof(struct in6_addr));
+	u32 addresses = packet_addresses_size(skb);
+	u32 closed = ntohs(old->window) - ntohs(new->window);
 
-	return version == packet_cb(older)->ip_version &&
-	       new->window == old->window &&after(ntohl(new->ack_seq),
-						  ntohl(old->ack_seq)) &&
-	       dsfield_of(skb) == dsfield_of(older) &&
+	return packet_cb(skb)->ip_words == packet_cb(older)->ip_words &&
+	       before(ntohl(old->ack_seq), ntohl(new->ack_seq)) &&
+	       closed <= ntohs(old->window) / WINDOW_CREEP &&
+	       packet_dsfield(skb) == packet_dsfield(older) &&
 	       !memcmp((u8 *)new - addresses, (u8 *)old - addresses,
 		       addresses + offsetof(struct tcphdr, ack_seq));
 }
@@ -57,12 +50,11 @@ bool ack_supersedes(const struct sk_buff *skb, const struct sk_buff *older)
 static void rewrite_mss(struct sk_buff *skb, u32 offset, u16 mss)
 {
 	u8 *value = (u8 *)header_of(skb) + offset;
-	u16 old = value[0] << 8 | value[1];
+	u16 old = get_unaligned_be16(value);
 
 	if (old <= mss)
 		return;
-	value[0] = mss >> 8;
-	value[1] = mss;
+	put_unaligned_be16(mss, value);
 	/* At an odd offset the value straddles two words of the checksum. */
 	inet_proto_csum_replace2(&header_of(skb)->check, skb,
 				 htons(offset & 1 ? swab16(old) : old),

@@ -72,11 +72,10 @@ enum rostick_ack_thinning {
 
 /* Also TCA_OPTIONS of a class: a cap has a VLAN or a MAC, a host has both. */
 enum {
-	ROSTICK_CAP_UNSPEC,
-	ROSTICK_CAP_VLAN, /* u16, 0 for untagged */
-	ROSTICK_CAP_MAC, /* 6 bytes */
-	ROSTICK_CAP_DOWN, /* u64 */
-	ROSTICK_CAP_UP, /* u64 */
+	ROSTICK_CAP_VLAN = ROSTICK_UPLINK_VLAN,
+	ROSTICK_CAP_DOWN = ROSTICK_UPLINK_DOWN,
+	ROSTICK_CAP_UP = ROSTICK_UPLINK_UP,
+	ROSTICK_CAP_MAC = 32, /* 6 bytes; clear of the uplink's attributes */
 	__ROSTICK_CAP_MAX
 };
 

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A packet finds its lane, its host's share of the lane, and its flow. */
+#include <linux/jhash.h>
+
+#include "charge.h"
+#include "compat.h"
+
+/* CS5, VOICE-ADMIT, EF, CS6 and CS7; LE and CS1. */
+#define VOICE \
+	(BIT_ULL(40) | BIT_ULL(44) | BIT_ULL(46) | BIT_ULL(48) | BIT_ULL(56))
+#define BACKGROUND (BIT_ULL(1) | BIT_ULL(8))
+
+static struct share *classify(struct shaper *q, struct sk_buff *skb, u16 vlan)
+{
+	u32 uplink = q->tables->uplink_of[vlan];
+	struct lane *lane;
+
+	if (uplink)
+		return &uplink_lane(q, uplink - 1, UP)->shares[stamp_host(skb)];
+	lane = stamp_lane(q, skb) ?: q->lanes[0];
+	return &lane->shares[host_index(q, skb->data, vlan)];
+}
+
+/* A multi-queue port has paid for a hash already; otherwise ours is cheaper. */
+static u32 flow_hash(struct sk_buff *skb, u8 protocol, u32 seed)
+{
+	u32 ports = packet_l4_offset(skb), size = packet_addresses_size(skb);
+
+	if (skb->l4_hash || skb->sw_hash ||
+	    (protocol != IPPROTO_TCP && protocol != IPPROTO_UDP) ||
+	    !packet_pull(skb, ports + 4))
+		return skb_get_hash(skb);
+	return jhash2((u32 *)(skb->data + ports - size), size / 4 + 1, seed);
+}
+
+/* A host's background traffic all goes in one queue. */
+static struct flow *choose_flow(struct shaper *q, struct share *share,
+				struct sk_buff *skb)
+{
+	const struct lane *lane = share->lane;
+	u8 protocol = packet_read_ip(skb), dsfield = packet_dsfield(skb);
+	bool trusted = lane->direction != DOWN || lane->line.trust_dscp;
+	u64 dscp = trusted ? BIT_ULL(dsfield >> 2) : 0;
+	u32 hash = dscp & BACKGROUND ? 0 : flow_hash(skb, protocol, q->seed);
+	struct flow *flow = flow_find(q->tables, share, hash);
+
+	packet_cb(skb)->l4s = (dsfield & INET_ECN_MASK) == INET_ECN_ECT_1;
+	packet_cb(skb)->tcp = protocol == IPPROTO_TCP;
+	if (flow_is_idle(flow))
+		flow->weight = dscp & VOICE ? WEIGHT_VOICE : WEIGHT_NORMAL;
+	if (dscp & BACKGROUND && flow != &share->spare)
+		flow->weight = WEIGHT_BACKGROUND;
+	return flow;
+}
+
+static __always_inline void admit(struct shaper *q, struct flow *flow,
+				  struct sk_buff *skb, struct sk_buff **to_free)
+{
+	struct sk_buff *last = skb_peek_tail(&flow->packets);
+	const struct lane *lane = flow->share->lane;
+	struct packet_cb *cb = packet_cb(skb);
+
+	if (cb->tcp && unlikely(lane->mss))
+		syn_lower_mss(skb, lane->mss);
+	if (cb->tcp && lane->thin_acks)
+		cb->plain_ack = ack_is_plain(skb);
+	flow_push(q, flow, skb);
+	if (!last)
+		fair_wake(flow);
+	else if (cb->plain_ack && packet_cb(last)->plain_ack &&
+		 ack_supersedes(skb, last))
+		flow_drop(q, flow, last, ROSTICK_STAT_ACKS_THINNED, to_free);
+}
+
+/* Each segment inherits the control block, and so needs no second look. */
+static bool admit_split(struct shaper *q, struct flow *flow,
+			struct sk_buff *skb, struct sk_buff **to_free)
+{
+	netdev_features_t features = netif_skb_features(skb);
+	struct sk_buff *segments, *next;
+
+	segments = skb_gso_segment(skb, features & ~NETIF_F_GSO_MASK);
+	if (IS_ERR_OR_NULL(segments))
+		return false;
+	consume_skb(skb);
+	skb_list_walk_safe(segments, skb, next) {
+		qdisc_skb_cb(skb)->pkt_len = skb->len;
+		qdisc_skb_set_segs(skb, 1);
+		packet_cb(skb)->frames = 1;
+		packet_price(skb, &flow->share->lane->line);
+		admit(q, flow, skb, to_free);
+	}
+	return true;
+}
+
+static bool must_split(const struct share *share, const struct packet_cb *cb)
+{
+	return cb->frames > 1 && cb->charge > share_pace(share)->burst;
+}
+
+static noinline int hold(struct shaper *q, struct share *share,
+			 struct sk_buff *skb, struct sk_buff **to_free)
+{
+	struct flow *flow = choose_flow(q, share, skb);
+	u32 backlog;
+
+	if (!must_split(share, packet_cb(skb)))
+		admit(q, flow, skb, to_free);
+	else if (!admit_split(q, flow, skb, to_free))
+		return qdisc_drop(skb, q->sch, to_free);
+	backlog = flow->backlog;
+	if (unlikely(q->memory > q->memory_limit))
+		overflow_shed(q, q->memory_limit, to_free);
+	q->memory_peak = max(q->memory_peak, q->memory);
+	return flow->backlog < backlog ? NET_XMIT_CN : NET_XMIT_SUCCESS;
+}
+
+int shaper_enqueue(struct sk_buff *skb, struct Qdisc *sch,
+		   struct sk_buff **to_free)
+{
+	struct packet_cb *cb = packet_cb(skb);
+	struct shaper *q = qdisc_priv(sch);
+	struct share *share;
+	struct lane *lane;
+
+	if (unlikely(!packet_pull(skb, ETH_HLEN)))
+		return qdisc_drop(skb, sch, to_free);
+	read_clock(q);
+	share = classify(q, skb, packet_unwrap(skb, q->now));
+	if (unlikely(share->host->owner != atomic64_read(&share->host->key)))
+		host_adopt(q, share->host);
+	lane = share->lane;
+	if (lane->ledger)
+		ledger_know(lane->ledger, cb->frames, skb->len - cb->ip_offset);
+	packet_price(skb, &lane->line);
+	/* The stamp is spent, and one transmit queue keeps the order we choose. */
+	skb->tc_index = 0;
+	skb_set_queue_mapping(skb, 0);
+
+	if (lane->frames || max(lane->pace.next, q->trunk.next) > q->now ||
+	    sch->q.head || lane->mss || share->host->capped ||
+	    must_split(share, cb))
+		return hold(q, share, skb, to_free);
+	/* With nothing to wait for, it needs no flow. One may pass at a time. */
+	charge_sent(q, share, skb, 0);
+	return qdisc_enqueue_tail(skb, sch);
+}
