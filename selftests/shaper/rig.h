@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The shaper with nothing round it, for tests that need exact frames and times.
+ *
+ *   packet socket -- wire ==== eth0 -+- eth0.10 WAN --- bridge --- eth0.20 LAN
+ *                                    +- eth0.11 ------- bridge --- eth0.21
+ *                                    +- eth0.30 ------- bridge --- eth0.31
+ *
+ * A frame sent on the wire comes back on the partner VLAN, having passed the
+ * stamp and the qdisc as a routed one would. Each test is a process of its own,
+ * so the rig needs no clean-up, and ends the test if anything goes wrong.
+ */
+#ifndef ROSTICK_SELFTESTS_SHAPER_RIG_H
+#define ROSTICK_SELFTESTS_SHAPER_RIG_H
+
+#include <err.h>
+#include <kselftest_harness.h>
+#include <linux/if_packet.h>
+#include <linux/virtio_net.h>
+#include <net/if.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#include "array.h"
+#include "error.h"
+#include "frame.h"
+#include "net/shaper.h"
+
+#define KBIT 1000ULL
+#define MBIT 1000000ULL
+#define USEC 1000LL
+#define MSEC 1000000LL
+#define SEC 1000000000LL
+
+#define EXPECT_BETWEEN(low, seen, high)           \
+	do {                                      \
+		int64_t value = (seen);           \
+		EXPECT_LE((int64_t)(low), value)  \
+		TH_LOG("too low: " #seen);        \
+		EXPECT_GE((int64_t)(high), value) \
+		TH_LOG("too high: " #seen);       \
+	} while (0)
+
+#define EXPECT_NEAR(wanted, seen, percent)                       \
+	EXPECT_BETWEEN((wanted) * (100 - (percent)) / 100, seen, \
+		       (wanted) * (100 + (percent)) / 100)
+
+/* A frame that came back, without its tag. */
+struct arrival {
+	int64_t at;
+	size_t size;
+	uint8_t bytes[128];
+};
+
+static struct {
+	int wire, port; /* sockets on the two ends of the cable */
+	int ifindex;
+	struct shaper_config config;
+	struct shaper_stats stats;
+} rig;
+
+static inline int64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_REALTIME, &time);
+	return time.tv_sec * SEC + time.tv_nsec;
+}
+
+static inline void sleep_until(int64_t at)
+{
+	struct timespec time = { at / SEC, at % SEC };
+
+	clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &time, NULL);
+}
+
+static inline void sleep_for(int64_t time)
+{
+	sleep_until(now() + time);
+}
+
+static inline void rig_ip(const char *commands)
+{
+	FILE *ip = popen("exec ip -batch -", "w");
+
+	if (!ip || fputs(commands, ip) < 0 || pclose(ip))
+		errx(1, "ip failed on: %s", commands);
+}
+
+static inline void rig_bridge(int vlan, int partner)
+{
+	char commands[512];
+
+	snprintf(
+		commands, sizeof(commands),
+		"link add br%1$d up type bridge mcast_snooping 0\n"
+		"link add eth0.%1$d up master br%1$d link eth0 type vlan id %1$d\n"
+		"link add eth0.%2$d up master br%1$d link eth0 type vlan id %2$d\n",
+		vlan, partner);
+	rig_ip(commands);
+}
+
+static inline void set_option(int fd, int level, int name, int value)
+{
+	if (setsockopt(fd, level, name, &value, sizeof(value)))
+		err(1, "socket option %d", name);
+}
+
+static inline int rig_socket(const char *device, uint16_t protocol)
+{
+	struct sockaddr_ll address = { .sll_family = AF_PACKET,
+				       .sll_protocol = htons(protocol),
+				       .sll_ifindex = if_nametoindex(device) };
+	int fd = socket(AF_PACKET, SOCK_RAW, 0);
+
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)))
+		err(1, "packet socket on %s", device);
+	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, 256 << 20);
+	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 256 << 20);
+	return fd;
+}
+
+static inline void rig_apply(void)
+{
+	if (shaper_apply(rig.ifindex, &rig.config))
+		errx(1, "%s", error_text());
+}
+
+/* A silent cable, whose router end has five queues like the Raspberry Pi's. */
+static inline void rig_cable(void)
+{
+	FILE *ipv6;
+
+	if (unshare(CLONE_NEWNET))
+		err(1, "unshare");
+	ipv6 = fopen("/proc/sys/net/ipv6/conf/default/disable_ipv6", "w");
+	if (!ipv6 || fputs("1", ipv6) < 0 || fclose(ipv6))
+		err(1, "cannot silence IPv6");
+	rig_ip("link add eth0 numtxqueues 5 type veth peer name wire\n"
+	       "link set wire up\nlink set eth0 up\n");
+	rig.ifindex = if_nametoindex("eth0");
+}
+
+/* One uplink that counts IP bytes alone, so that rates are easy to check. */
+static inline void rig_start(uint64_t down, uint64_t up)
+{
+	rig_cable();
+	rig_bridge(WAN, LAN);
+	prctl(PR_SET_TIMERSLACK, 1);
+	rig.port = rig_socket("eth0", 0);
+	rig.wire = rig_socket("wire", ETH_P_ALL);
+	set_option(rig.wire, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
+	set_option(rig.wire, SOL_PACKET, PACKET_VNET_HDR, 1);
+	set_option(rig.wire, SOL_SOCKET, SO_TIMESTAMPNS, 1);
+	rig.config.uplink_count = 1;
+	rig.config.uplinks[0] = (struct shaper_uplink){
+		.vlan = WAN, .down = down, .up = up, .overhead_given = true
+	};
+	rig_apply();
+}
+
+static inline const struct shaper_uplink_stats *rig_read(void)
+{
+	if (shaper_read(rig.ifindex, NULL, &rig.stats) != 1)
+		errx(1, "no statistics: %s", error_text());
+	return rig.stats.uplinks;
+}
+
+/* Frames that have room carry the time of sending after their headers. */
+static inline void rig_send(const struct frame *frame, int count)
+{
+	static uint8_t bytes[MAX_FRAME];
+	struct virtio_net_hdr offload = {};
+	struct iovec parts[] = { { &offload, sizeof(offload) },
+				 { bytes, frame_build(bytes, frame) } };
+	struct msghdr message = { .msg_iov = parts, .msg_iovlen = 2 };
+	int64_t time = now();
+
+	memcpy(bytes + 4 + frame_headers(frame), &time, sizeof(time));
+	if (frame->mss)
+		offload = (struct virtio_net_hdr){
+			.flags = VIRTIO_NET_HDR_F_NEEDS_CSUM,
+			.gso_type = frame->ipv6 ? VIRTIO_NET_HDR_GSO_TCPV6 :
+						  VIRTIO_NET_HDR_GSO_TCPV4,
+			.hdr_len = 4 + frame_headers(frame),
+			.gso_size = frame->mss,
+			.csum_start = 4 + frame_l4_offset(frame),
+			.csum_offset = 16,
+		};
+	while (count--)
+		if (sendmsg(rig.wire, &message, 0) < 0)
+			err(1, "cannot send");
+}
+
+/* False if nothing more has come back yet. */
+static inline bool rig_receive(struct arrival *arrival)
+{
+	struct virtio_net_hdr offload;
+	struct iovec parts[] = { { &offload, sizeof(offload) },
+				 { arrival->bytes, sizeof(arrival->bytes) } };
+	struct cmsghdr control[4];
+	struct msghdr message = { .msg_iov = parts,
+				  .msg_iovlen = 2,
+				  .msg_control = control,
+				  .msg_controllen = sizeof(control) };
+	ssize_t size = recvmsg(rig.wire, &message, MSG_DONTWAIT | MSG_TRUNC);
+	struct timespec time;
+
+	if (size < 0)
+		return false;
+	memcpy(&time, CMSG_DATA(control), sizeof(time));
+	arrival->at = time.tv_sec * SEC + time.tv_nsec;
+	arrival->size = size - sizeof(offload);
+	return true;
+}
+
+/* Wait for @time, and count what has come back. */
+static inline int rig_drain(int64_t time)
+{
+	struct arrival arrival;
+	int count = 0;
+
+	sleep_for(time);
+	while (rig_receive(&arrival))
+		count++;
+	return count;
+}
+
+#endif

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ACK thinning and the smaller MSS, header by header. */
+#include "rig.h"
+
+#define TH_ECE 0x40
+#define TH_CWR 0x80
+#define TH_AE 0x100
+#define TIMESTAMP .option_bytes = 12, .options = { 1, 1, 8, 10 }
+#define SACK .option_bytes = 12, .options = { 1, 1, 5, 10 }
+
+static const struct segment first = { 1, 1000, 500, TH_ACK, TIMESTAMP };
+static const struct segment second = { 1, 2000, 500, TH_ACK, TIMESTAMP };
+
+/* Two frames meet in the upload's queue. Does only the later one leave it? */
+static bool thinned(struct frame older, struct frame newer)
+{
+	struct frame blocker = newer;
+	struct arrival arrival, last = {};
+	int count = 0;
+
+	blocker.length = 1400;
+	rig_send(&blocker, 2);
+	rig_send(&older, 1);
+	rig_send(&newer, 1);
+	sleep_for(SEC);
+	for (; rig_receive(&arrival); count++)
+		last = arrival;
+	if (count < 3 ||
+	    (older.port == newer.port &&
+	     get32(last.bytes + frame_l4_offset(&newer) + 8) != newer.tcp->ack))
+		errx(1, "the newer ACK did not come last");
+	return count == 3;
+}
+
+static bool segment_thinned(struct segment older, struct segment newer)
+{
+	return thinned((struct frame){ LAN, .tcp = &older },
+		       (struct frame){ LAN, .tcp = &newer });
+}
+
+TEST(an_ack_gives_way_to_a_later_one)
+{
+	rig_start(10 * MBIT, MBIT);
+	for (int kind = 0; kind < 4; kind++) {
+		struct frame older = { LAN, .ipv6 = kind & 1, .pppoe = kind & 2,
+				       .tcp = &first };
+		struct frame newer = older;
+
+		newer.tcp = &second;
+		EXPECT_TRUE(thinned(older, newer));
+	}
+	/* With no options, and across the end of the sequence space. */
+	EXPECT_TRUE(segment_thinned((struct segment){ 1, -1000, 500, TH_ACK },
+				    (struct segment){ 1, 1000, 500, TH_ACK }));
+	/* The window creeps shut between one read and the next. */
+	EXPECT_TRUE(segment_thinned((struct segment){ 1, 1000, 505, TH_ACK },
+				    second));
+	EXPECT_EQ(6, rig_read()->up.acks_thinned);
+	EXPECT_EQ(0, rig_read()->up.drops);
+}
+
+TEST(an_ack_with_news_is_never_dropped)
+{
+	static const struct segment news[] = {
+		{ 1, 1000, 500, TH_ACK, SACK },
+		{ 1, 1000, 500, TH_ACK | TH_ECE, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK | TH_CWR, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK | TH_AE, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK | TH_FIN, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK | TH_RST, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK | TH_SYN, TIMESTAMP },
+		{ 1, 1000, 500, TH_ACK, 4, { 253, 4 } }, /* an unknown option */
+		{ 1, 1000, 600, TH_ACK, TIMESTAMP }, /* a closing window */
+		{ 1, 1000, 499, TH_ACK, TIMESTAMP }, /* an opening one */
+		{ 1, 1000, 0, TH_ACK, TIMESTAMP },
+		{ 1, 2000, 500, TH_ACK, TIMESTAMP }, /* a duplicate */
+		{ 1, 3000, 500, TH_ACK, TIMESTAMP }, /* out of order */
+		{ 0, 1000, 500, TH_ACK, TIMESTAMP }, /* a keep-alive */
+	};
+	static const struct frame others[] = {
+		{ LAN, .tcp = &first, .length = 53 }, /* a byte of data */
+		{ LAN, .tcp = &first, .tos = 3 }, /* marked */
+		{ LAN, .tcp = &first, .port = 1 },
+		{ LAN, .tcp = &first, .host = 1 },
+	};
+
+	rig_start(10 * MBIT, MBIT);
+	for (size_t i = 0; i < ARRAY_SIZE(news); i++) {
+		EXPECT_FALSE(segment_thinned(news[i], second))
+		TH_LOG("segment %zu", i);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		uint64_t before = rig_read()->up.acks_thinned;
+		struct frame newer = { LAN, .tcp = &second };
+
+		rig_send(&(struct frame){ LAN, .length = 1400 }, 3);
+		rig_send(&others[i], 1);
+		rig_send(&newer, 1);
+		EXPECT_EQ(5, rig_drain(SEC));
+		EXPECT_EQ(before, rig_read()->up.acks_thinned);
+	}
+}
+
+TEST(acks_are_thinned_where_the_line_is_lopsided)
+{
+	static const struct {
+		uint64_t down;
+		enum rostick_ack_thinning setting;
+		bool thinning;
+	} cases[] = {
+		{ 5 * MBIT, ROSTICK_ACK_THINNING_AUTO, false },
+		{ 8 * MBIT, ROSTICK_ACK_THINNING_AUTO, true },
+		{ 5 * MBIT, ROSTICK_ACK_THINNING_ON, true },
+		{ 50 * MBIT, ROSTICK_ACK_THINNING_OFF, false },
+	};
+
+	rig_start(0, MBIT);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		rig.config.uplinks[0].down = cases[i].down;
+		rig.config.uplinks[0].ack_thinning = cases[i].setting;
+		rig_apply();
+		EXPECT_EQ(cases[i].thinning, segment_thinned(first, second));
+		EXPECT_EQ(cases[i].thinning, rig_read()->thinning_acks);
+	}
+}
+
+/* What a SYN that offers @mss after @padding bytes offers in the end. */
+static int mss_after(struct frame frame, uint16_t mss, int padding)
+{
+	struct segment syn = { .flags = TH_SYN | TH_ACK,
+			       .option_bytes = 8,
+			       .options = { 1, 1, 1, 1, 1, 1, 1, 1 } };
+	struct arrival arrival;
+	const uint8_t *th = arrival.bytes + frame_l4_offset(&frame);
+
+	put16(put16(syn.options + padding, 0x0204), mss);
+	frame.tcp = &syn;
+	rig_send(&frame, 1);
+	sleep_for(SEC);
+	if (!rig_receive(&arrival) || ones_sum(th, 28, 0) != 0xffff)
+		errx(1, "the SYN was lost, or its checksum is wrong");
+	return get16(th + 20 + padding + 2);
+}
+
+TEST(a_slow_upload_gets_a_smaller_mss)
+{
+	const struct frame down = { WAN };
+	/* 10 ms at 1 Mbit/s, less the headers. */
+	const int small = 1250 - 40;
+
+	rig_start(10 * MBIT, MBIT);
+	EXPECT_EQ(small, rig_read()->mss);
+	for (int kind = 0; kind < 8; kind++)
+		EXPECT_EQ(small,
+			  mss_after((struct frame){ WAN, .ipv6 = kind & 1,
+						    .pppoe = kind & 2 },
+				    1460, kind / 4));
+	EXPECT_EQ(600, mss_after(down, 600, 0));
+	/* Downloads keep their size. */
+	EXPECT_EQ(1460, mss_after((struct frame){ LAN }, 1460, 0));
+
+	rig.config.uplinks[0].up = 64 * KBIT;
+	rig_apply();
+	EXPECT_EQ(536, mss_after(down, 1460, 0));
+	rig.config.uplinks[0].keep_mss = true;
+	rig_apply();
+	EXPECT_EQ(1460, mss_after(down, 1460, 0));
+	rig.config.uplinks[0].keep_mss = false;
+	rig.config.uplinks[0].up = 2 * MBIT;
+	rig_apply();
+	EXPECT_EQ(1460, mss_after(down, 1460, 0));
+}
+
+TEST_HARNESS_MAIN
