@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Included by the top Makefile. TOPIC/NAME.c is a kselftest harness program;
-# tools/NAME.c or tools/NAME/*.c is a program that scenarios run.
+# tools/NAME.c or tools/NAME/*.c is a program that scenarios run; lib/NAME.c is a
+# library that they preload.
 
 HARNESS_SOURCES := $(filter-out selftests/tools/% selftests/lib/% selftests/fuzz/% selftests/kmod/%,\
 	$(wildcard selftests/*/*.c))
@@ -26,5 +27,11 @@ $(O)/bin/$(1): $(patsubst %.c,$(O)/%.o,$(wildcard selftests/tools/$(1).c selftes
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ -Wl,--as-needed $$(TOOL_LIBS)
 endef
 $(foreach tool,$(TEST_TOOLS),$(eval $(call test_tool,$(tool))))
+
+test-programs: $(patsubst selftests/%.c,$(O)/%.so,$(wildcard selftests/lib/*.c))
+
+$(O)/lib/%.so: selftests/lib/%.c $(O)/flags
+	@mkdir -p $(@D)
+	$(CC) $(USER_CFLAGS) -fPIC -shared $(LDFLAGS) -o $@ $<
 
 .PHONY: test-programs
