@@ -84,7 +84,7 @@ TEST(refusals_name_the_value_and_the_remedy)
 		{ "eth0 0 20", "or 'untagged'" },
 		{ "eth0 untagged untagged", "given twice" },
 		{ "eth0;reboot 10 20", "not an interface name" },
-		{ "eth0 10 20 --down 95", "--down: '95'" },
+		{ "eth0 10 20 --down 95", "--down: the rate '95' has no unit" },
 		{ "eth0 10 20 --dwon 95M", "did you mean --down?" },
 		{ "eth0 10 20 --down", "needs a value" },
 		{ "eth0 10,11 20 --down 95M", "as in 10=95M" },

@@ -44,7 +44,7 @@ TEST(faults_are_named_with_their_line_and_a_suggestion)
 		{ HEAD "dwon = 9mbit\n",
 		  "line 3: 'dwon' is not a setting; did you mean 'down'?" },
 		{ HEAD "\r\n\r\ndown = 1,000 kbit\r\n",
-		  "line 5: '1,000 kbit'" },
+		  "line 5: the rate '1,000 kbit'" },
 		{ HEAD "down = 9mbit\ndown = 8mbit\n", "line 4: given twice" },
 		{ HEAD "down =\n", "line 3: the value is missing" },
 		{ HEAD "down 9mbit\n",

@@ -17,9 +17,10 @@ router() {
 	on router rostick "$@"
 }
 
-# set_up LAN_OR_OPTION...: on line 1, with those addresses.
+# set_up LAN_OR_OPTION...: on line 1, with those addresses. A new link is no use
+# to IPv6 until it has checked its link-local address.
 set_up() {
-	router setup eth0 10 "$@" "${FIXED[@]}"
+	router setup eth0 10 "$@" "${FIXED[@]}" && sleep 2.1
 }
 
 # status FILTER: part of "rostick status --json".

@@ -123,7 +123,7 @@ test_a_first_setup_is_undone_or_confirmed() {
 
 	before=$(snapshot)
 	set_up 20 --confirm-within 5
-	sleep 6
+	sleep 4
 	expect_snapshot "unconfirmed" "$before"
 	expect_equal "what is left running" "$(ip netns pids router)" ""
 	set_up 20 --confirm-within 5 --save

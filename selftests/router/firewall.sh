@@ -56,7 +56,8 @@ test_guests_reach_the_internet_only() {
 
 test_the_untagged_trunk_and_other_interfaces() {
 	house_host old untagged
-	batch ip router "address add 192.168.1.1/24 dev eth0" "netns add phone" \
+	ip netns add phone
+	batch ip router "address add 192.168.1.1/24 dev eth0" \
 		"link add wlan0 type veth peer eth0 netns phone" "link set wlan0 up" \
 		"address add 10.9.0.1/24 dev wlan0"
 	batch ip phone "link set eth0 up" "address add 10.9.0.2/24 dev eth0" "route add default via 10.9.0.1"

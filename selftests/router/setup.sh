@@ -154,10 +154,11 @@ test_hosts_and_lans_share_the_line_fairly() {
 	local light heavy way
 
 	house_host tv 30
-	set_up 20 30 --down 9500kbit --up 1900kbit --overhead 14
+	house_line_rate 1 30mbit 20mbit
+	set_up 20 30 --down 28500kbit --up 19mbit --overhead 14
 	for way in down up; do
-		on tv traffic run "$SERVER" --$way 24 --time 8 >heavy &
-		light=$(on pc traffic run "$SERVER" --$way 2 --time 8)
+		on tv traffic run "$SERVER" --$way 24 --warmup 3 --time 3 >heavy &
+		light=$(on pc traffic run "$SERVER" --$way 2 --warmup 3 --time 3)
 		wait $!
 		heavy=$(figure "$(<heavy)" ${way}_kbit)
 		expect_between "delay, $way" "$(figure "$light" rtt_p95_us)" 20000 40000

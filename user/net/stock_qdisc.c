@@ -14,7 +14,6 @@
 #include "net/stock_qdisc.h"
 
 #define HTB_CLASS (QDISC_HANDLE_OURS | 1)
-#define HTB_VERSION 3
 #define NS_PER_TICK 64
 
 static struct nl_msg *begin(int type, const struct tcmsg *header,
@@ -91,7 +90,7 @@ static int add_fq_codel(const struct tcmsg *header, uint64_t rate)
 
 static int add_htb_root(int link)
 {
-	const struct tc_htb_glob settings = { .version = HTB_VERSION,
+	const struct tc_htb_glob settings = { .version = TC_HTB_PROTOVER,
 					      .rate2quantum = 10,
 					      .defcls = TC_H_MIN(HTB_CLASS) };
 	const struct tcmsg header = place(link, TC_H_ROOT, QDISC_HANDLE_OURS);
