@@ -52,7 +52,7 @@ isp_prefix() {
 		} }
 	EOF
 	mkdir -p /run/kea /run/lock/kea
-	on isp kea-dhcp6 -c kea.json &
+	on isp kea-dhcp6 -c kea.json >kea.log 2>&1 &
 	isp_dnsmasq --port=0 --interface="$1" --dhcp-range=2001:db8:a1::,ra-only,64 \
 		--ra-param="$1,10"
 }

@@ -58,9 +58,18 @@ snapshot() {
 			ipv4/conf/*/promote_secondaries ipv6/conf/*/{forwarding,accept_ra,autoconf}'
 }
 
+# The same, less the numbers and the order that things get when made anew.
+outline() {
+	snapshot | sed -E 's/^[0-9]+: //; s/rostick [0-9a-f]+:/rostick/; /comment "/d' | sort
+}
+
 # expect_snapshot WHAT SNAPSHOT
 expect_snapshot() {
 	diff <(echo "$2") <(snapshot) >&2 || fail "$1: the router differs"
+}
+
+expect_outline() {
+	diff <(echo "$2") <(outline) >&2 || fail "$1: the router differs"
 }
 
 # kill_daemon: and wait until it is gone.

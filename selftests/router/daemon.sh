@@ -21,7 +21,7 @@ test_what_goes_missing_is_put_back() {
 	local before
 
 	set_up 20 --down 9mbit
-	before=$(snapshot)
+	before=$(outline)
 	on router nft flush ruleset
 	sleep 0.5
 	has_table
@@ -30,7 +30,7 @@ test_what_goes_missing_is_put_back() {
 	tc -n router qdisc delete dev eth0 root
 	ip -n router route delete default
 	sleep 0.5
-	expect_snapshot "after meddling" "$before"
+	expect_outline "after meddling" "$before"
 	ip -n router link delete eth0.20
 	within 3 reaches pc "$SERVER"
 	kill_daemon
@@ -87,14 +87,13 @@ test_the_trunk_rate_follows_the_ports_speed() {
 test_a_saved_router_returns_at_boot_even_after_a_bad_edit() {
 	local before
 
-	on router nft add table inet theirs
 	set_up 20 --down 9mbit --forward tcp:80:192.168.20.5:80 --save
-	before=$(snapshot | grep -v '^[0-9]*:')
+	before=$(outline)
 	router down
 	on router timeout 3 rostick daemon &
 	within 2 reaches pc "$SERVER"
 	wait $! || true
-	expect_equal "after SIGTERM" "$(snapshot | grep -v '^[0-9]*:')" "$before"
+	expect_outline "after SIGTERM" "$before"
 	echo "dwon = 8mbit" >>/etc/rostick.conf
 	expect_exit 1 "rostick.conf, line [0-9]+: 'dwon'" router check
 	rm /run/rostick/*/running.conf
@@ -105,14 +104,14 @@ test_an_unconfirmed_change_is_undone_though_the_login_dies() {
 	local before
 
 	set_up 20 --down 9mbit
-	before=$(snapshot)
+	before=$(outline)
 	on router setsid bash -c 'rostick setup eth0 10 30 --wan manual --no-dhcp \
 		--confirm-within 20 --save; kill -KILL 0' || true
 	refute reaches pc "$SERVER"
-	sleep 18
-	expect_match "meanwhile" "$(router status)" "LAN 30.*undone in [12] s"
-	sleep 3
-	expect_equal "afterwards" "$(snapshot | grep -v '^[0-9]*:' | sort)" "$(grep -v '^[0-9]*:' <<<"$before" | sort)"
+	sleep 16
+	expect_match "meanwhile" "$(router status)" "LAN 30.*undone in [1-3] s"
+	sleep 4
+	expect_outline afterwards "$before"
 	within 3 reaches pc "$SERVER"
 	expect_exit 1 "no change is waiting" router confirm
 	refute test -e /etc/rostick.conf

@@ -15,11 +15,6 @@ prepare() {
 	batch ip router "address add 192.168.1.50/24 dev eth0" "route add default via 192.168.1.1"
 }
 
-# The same, less the numbers that the kernel gives a link or a qdisc made anew.
-outline() {
-	snapshot | sed -E 's/^[0-9]+: //; s/rostick [0-9a-f]+:/rostick/; /comment "/d' | sort
-}
-
 # sabotage FAIL|KILL STEP ARGUMENT...: false once setup has fewer steps than that.
 sabotage() {
 	local status=0
@@ -33,10 +28,6 @@ sabotage() {
 	# shellcheck disable=SC2016 # for the inner shell
 	on router bash -c '! grep -q 1 /proc/sys/net/ipv{4/ip_forward,6/conf/all/forwarding} ||
 		nft list chain inet rostick forward >/dev/null' || fail "step $2: forwarding, with no firewall"
-}
-
-expect_outline() {
-	diff <(echo "$2") <(outline) >&2 || fail "$1: the router differs"
 }
 
 test_a_first_setup_that_fails_leaves_nothing() {

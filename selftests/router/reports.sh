@@ -34,7 +34,7 @@ test_status_in_each_form() {
 test_status_reads_the_kernel() {
 	set_up 20 30 --guest 30 --down 9mbit
 	kill_daemon
-	tc -n router qdisc change dev eth0 root rostick uplink 10 down 5mbit
+	tc -n router qdisc change dev eth0 root rostick wan 10 down 5mbit
 	on router nft flush ruleset
 	rm -r /run/rostick
 	expect_equal "with its files gone" "$(status '[.wans[0].down.rate_bps, .firewall, [.lans[].guest]]')" \

@@ -5,8 +5,8 @@
 . "$(dirname "$0")/../lib/router.sh"
 
 prepare() {
-	house 5mbit 1mbit
-	house_line 11 2mbit 1mbit
+	house 10mbit 2mbit
+	house_line 11 4mbit 2mbit
 	isp_dhcp
 	# Like real ISPs, each line takes only its own customer's address.
 	on isp sysctl -qw net.ipv4.conf.all.rp_filter=1
@@ -16,7 +16,7 @@ prepare() {
 # The first line's address is fixed, and the second's is leased.
 set_up_both() {
 	router setup eth0 10,11 20 --wan 10=198.51.100.2/24 --gateway 10=198.51.100.1 --no-dhcp --ipv6 no \
-		--down 10=4750kbit --down 11=1900kbit --up 10=950kbit --up 11=950kbit --overhead 14 "$@"
+		--down 10=9500kbit --down 11=3800kbit --up 10=1900kbit --up 11=1900kbit --overhead 14 "$@"
 	within 20 status_is '.wans[1].addresses' '["198.51.101.2/24"]'
 	sleep 3
 }
@@ -33,8 +33,8 @@ test_connections_are_dealt_by_rate_and_fill_both() {
 
 	set_up_both
 	expect_equal "seven connections" "$(lines_used 7)" "5 100, 2 101"
-	run=$(on pc traffic run "$SERVER" --down 16 --time 6)
-	expect_between "of the lines' 7000 kbit/s" "$(figure "$run" down_kbit)" 5950 -
+	run=$(on pc traffic run "$SERVER" --down 16 --warmup 4 --time 6)
+	expect_between "of the lines' 14000 kbit/s" "$(figure "$run" down_kbit)" 11900 -
 	expect_between "delay" "$(figure "$run" rtt_p95_us)" 20000 45000
 }
 

@@ -84,7 +84,7 @@ test_a_delegated_prefix_reaches_each_lan() {
 	isp_dhcp
 	isp_prefix line1
 	router setup eth0 10 20 30 --guest 30 --down 9500kbit --up 1900kbit --overhead 14
-	within 60 has_prefix laptop 2001:db8:4200:0:
+	within 60 has_prefix laptop 2001:db8:4200::
 	within 60 has_prefix visitor 2001:db8:4200:1:
 	expect_equal "no NAT" "$(on laptop traffic check "$SERVER6")" "$(address_of laptop -6)"
 	on laptop traffic serve
@@ -103,11 +103,11 @@ test_the_prefix_comes_back_after_a_pppoe_reconnect() {
 	isp_pppoe
 	router setup eth0 10 20 --wan pppoe --user "$PPPOE_USER" --password-file "$PWD/password"
 	for round in first second; do
-		within 90 eval 'ip -n isp -6 address show dev session 2>&1 | grep -q fe80'
+		within 90 eval 'ip -n isp -6 address show dev session -tentative 2>&1 | grep -q fe80'
 		batch ip isp "address add 2001:db8:a1::1/64 dev session nodad" \
 			"route replace 2001:db8:4200::/56 dev session"
 		isp_prefix session
-		within 90 reaches laptop "$SERVER6"
+		within 90 reaches laptop "$SERVER6" 2>/dev/null
 		[[ $round == second ]] && break
 		pkill --ns "$(ip netns pids isp | head -1)" --nslist net -x 'pppd|kea-dhcp6|dnsmasq'
 		within 20 eval '! reaches laptop "$SERVER6"'

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <net/if.h>
 #include <net/if_arp.h>
+#include <netlink/attr.h>
 #include <netlink/route/link.h>
 #include <netlink/route/link/vlan.h>
 #include <stdlib.h>
@@ -199,13 +200,29 @@ int link_set_mac(const char *name, const uint8_t mac[ETH_ALEN])
 	return object ? submit(object, 0) : error_set("out of memory");
 }
 
+/* By hand, because libnl 3.7 gives all but one of the mappings a wrong type. */
 int link_set_priority(const char *name, uint32_t priority)
 {
-	struct rtnl_link *object = describe(name, "vlan");
+	static const struct ifinfomsg header;
+	struct nl_msg *request =
+		netlink_message(RTM_NEWLINK, 0, &header, sizeof(header));
+	struct nlattr *info, *data, *map;
 
-	if (!object)
-		return -1;
-	for (uint32_t from = 0; from < PACKET_PRIORITIES; from++)
-		rtnl_link_vlan_set_egress_map(object, from, (int)priority);
-	return submit(object, 0);
+	if (!request)
+		return error_set("out of memory");
+	nla_put_string(request, IFLA_IFNAME, name);
+	info = nla_nest_start(request, IFLA_LINKINFO);
+	nla_put_string(request, IFLA_INFO_KIND, "vlan");
+	data = nla_nest_start(request, IFLA_INFO_DATA);
+	map = nla_nest_start(request, IFLA_VLAN_EGRESS_QOS);
+	for (uint32_t from = 0; from < PACKET_PRIORITIES; from++) {
+		const struct ifla_vlan_qos_mapping mapping = { from, priority };
+
+		nla_put(request, IFLA_VLAN_QOS_MAPPING, sizeof(mapping),
+			&mapping);
+	}
+	nla_nest_end(request, map);
+	nla_nest_end(request, data);
+	nla_nest_end(request, info);
+	return netlink_request(request, NULL, NULL);
 }

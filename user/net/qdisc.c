@@ -106,15 +106,18 @@ int qdisc_save(int link, FILE *out)
 /* HTB reports its version in a form that it does not accept. */
 static void correct_htb_version(struct nlmsghdr *saved)
 {
-	const struct nlattr *kind = nlmsg_find_attr(saved, sizeof(struct tcmsg), TCA_KIND);
-	const struct nlattr *options = nlmsg_find_attr(saved, sizeof(struct tcmsg), TCA_OPTIONS);
+	const struct nlattr *kind =
+		nlmsg_find_attr(saved, sizeof(struct tcmsg), TCA_KIND);
+	const struct nlattr *options =
+		nlmsg_find_attr(saved, sizeof(struct tcmsg), TCA_OPTIONS);
 	const struct nlattr *settings;
 
 	if (!kind || !options || nla_strcmp(kind, "htb"))
 		return;
 	settings = nla_find(nla_data(options), nla_len(options), TCA_HTB_INIT);
 	if (settings && nla_len(settings) >= (int)sizeof(struct tc_htb_glob))
-		((struct tc_htb_glob *)nla_data(settings))->version = TC_HTB_PROTOVER;
+		((struct tc_htb_glob *)nla_data(settings))->version =
+			TC_HTB_PROTOVER;
 }
 
 static int restore_one(int link, struct nlmsghdr *saved)
