@@ -12,6 +12,10 @@ has_prefix() {
 	[[ $(address_of "$1" -6) == "$2"* ]]
 }
 
+has_session() {
+	[[ $(ip -n isp -6 address show dev session -tentative 2>&1) == *fe80* ]]
+}
+
 # expect_fair SERVER DIRECTION: between pc's 2 flows and tv's 12, at low delay.
 expect_fair() {
 	local light heavy
@@ -29,7 +33,8 @@ test_the_lan_works_while_the_modem_is_late() {
 	house_host laptop 20 bare
 	house_line_silence 1
 	isp_dhcp
-	router setup eth0 10 20 --ipv6 no --lease "${MAC[laptop]}=192.168.20.5,nas"
+	on router sysctl -qw net.ipv6.conf.all.disable_ipv6=1
+	router setup eth0 10 20 --lease "${MAC[laptop]}=192.168.20.5,nas"
 	join laptop
 	expect_equal "the fixed lease" "$(address_of laptop)" 192.168.20.5
 	resolves pc 192.168.20.1 nas.home.arpa 192.168.20.5
@@ -103,14 +108,17 @@ test_the_prefix_comes_back_after_a_pppoe_reconnect() {
 	isp_pppoe
 	router setup eth0 10 20 --wan pppoe --user "$PPPOE_USER" --password-file "$PWD/password"
 	for round in first second; do
-		within 90 eval 'ip -n isp -6 address show dev session -tentative 2>&1 | grep -q fe80'
-		batch ip isp "address add 2001:db8:a1::1/64 dev session nodad" \
+		within 60 has_session
+		# Kea would take the far end of a point-to-point address for its own.
+		batch ip isp "address flush dev session scope link" \
+			"address add "{fe80::1,2001:db8:a1::1}"/64 dev session nodad" \
 			"route replace 2001:db8:4200::/56 dev session"
 		isp_prefix session
-		within 90 reaches laptop "$SERVER6" 2>/dev/null
+		within 60 reaches laptop "$SERVER6"
 		[[ $round == second ]] && break
-		pkill --ns "$(ip netns pids isp | head -1)" --nslist net -x 'pppd|kea-dhcp6|dnsmasq'
-		within 20 eval '! reaches laptop "$SERVER6"'
+		pkill --ns "$(pgrep -o pppoe-server)" --nslist net -x 'pppd|kea-dhcp6|dnsmasq'
+		sleep 1
+		refute reaches laptop "$SERVER6"
 	done
 }
 

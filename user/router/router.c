@@ -7,6 +7,7 @@
 #include "net/shaper.h"
 #include "router/layout.h"
 #include "router/state.h"
+#include "router/sysctl.h"
 #include "router/uplink.h"
 
 void router_release(struct router *router)
@@ -31,6 +32,7 @@ int router_read(struct router *router, const struct config *config)
 	/* Any other fault shows when the table is written, if it is needed. */
 	router->privileged = !nft_read_status(&router->firewall) ||
 			     errno != EPERM;
+	router->has_ipv6 = sysctl_allows_ipv6();
 	layout_router(router);
 	uplinks_read(router);
 	return 0;

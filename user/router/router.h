@@ -44,6 +44,7 @@ struct lan {
 struct router {
 	const struct config *config;
 	bool privileged;
+	bool has_ipv6; /* new links get it */
 	struct link_list links;
 	struct link_address_list addresses;
 	struct route_list routes;

@@ -229,3 +229,8 @@ bool sysctl_forwards_ipv4(void)
 {
 	return get(FORWARD4) > 0;
 }
+
+bool sysctl_allows_ipv6(void)
+{
+	return !get("ipv6/conf/default/disable_ipv6");
+}

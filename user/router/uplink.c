@@ -112,7 +112,7 @@ static bool asks_for_ipv6(const struct wan_config *wan)
 const struct uplink *uplink_for_ipv6(const struct router *router)
 {
 	for_each_item(uplink, &router->uplinks)
-		if (asks_for_ipv6(uplink->config))
+		if (router->has_ipv6 && asks_for_ipv6(uplink->config))
 			return uplink;
 	return NULL;
 }

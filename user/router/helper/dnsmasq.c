@@ -25,7 +25,7 @@ static void write_range(FILE *out, const struct lan *lan)
 		address_format(&last).text, address_format(&mask).text);
 }
 
-static void write_lan(FILE *out, const struct lan *lan)
+static void write_lan(FILE *out, const struct lan *lan, bool ipv6)
 {
 	const char *name = lan->vlan.name;
 
@@ -33,7 +33,9 @@ static void write_lan(FILE *out, const struct lan *lan)
 		name, name);
 	write_range(out, lan);
 	/* This follows whatever IPv6 prefix the interface has. */
-	fprintf(out, "dhcp-range=::,constructor:%s,ra-stateless\n", name);
+	if (ipv6)
+		fprintf(out, "dhcp-range=::,constructor:%s,ra-stateless\n",
+			name);
 }
 
 static void write_host(FILE *out, const struct host_config *host)
@@ -68,7 +70,7 @@ static int write_config(FILE *out, const struct router *router,
 	for_each_item(lan, &router->lans) {
 		if (lan->config->dhcp == TOGGLE_OFF)
 			continue;
-		write_lan(out, lan);
+		write_lan(out, lan, router->has_ipv6);
 		/* The old router may still be serving the untagged network. */
 		sole_server &= lan->config->vlan != VLAN_UNTAGGED;
 	}

@@ -71,7 +71,10 @@ static int write_config(FILE *out, const struct router *router,
 	fputs("persist\nmaxfail 0\nholdoff 3\nlcp-echo-interval 5\nlcp-echo-failure 4\n"
 	      "nodetach\nnolog\nhide-password\nnoauth\nnoipdefault\nusepeerdns\nmtu 1492\nmru 1492\n",
 	      out);
-	fputs(uplink->config->ipv6 == TOGGLE_OFF ? "noipv6\n" : "+ipv6\n", out);
+	fputs(uplink->config->ipv6 == TOGGLE_OFF || !router->has_ipv6 ?
+		      "noipv6\n" :
+		      "+ipv6\n",
+	      out);
 	return 0;
 }
 
