@@ -18,9 +18,10 @@
 	array_append((void **)&(list)->items, &(list)->count, (item), \
 		     sizeof(*(list)->items))
 /* Its "items" may be an array too. */
-#define for_each_item(item, list)                          \
-	for (typeof(&*(list)->items) item = (list)->items; \
-	     (list)->count && item < (list)->items + (list)->count; item++)
+#define for_each_item(item, list)                                     \
+	for (typeof (&*(list)->items)(item) = (list)->items;          \
+	     (list)->count && (item) < (list)->items + (list)->count; \
+	     (item)++)
 
 int array_append(void **items, size_t *count, const void *item, size_t size);
 

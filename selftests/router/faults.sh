@@ -35,11 +35,11 @@ test_a_first_setup_that_fails_leaves_nothing() {
 
 	before=$(outline)
 	for ((step = FIRST; ; step += STRIDE)); do
-		sabotage FAIL $step "${OLD[@]}" || break
+		sabotage FAIL "$step" "${OLD[@]}" || break
 		expect_outline "step $step" "$before"
 		expect_equal "step $step: processes" "$(ip netns pids router)" ""
 	done
-	expect_between "steps" $step 15 -
+	expect_between "steps" "$step" 15 -
 }
 
 test_a_first_setup_that_is_killed_is_put_right() {
@@ -50,17 +50,17 @@ test_a_first_setup_that_is_killed_is_put_right() {
 	whole=$(outline)
 	for ((step = FIRST; ; step += STRIDE)); do
 		((step > FIRST)) || router down
-		sabotage KILL $step "${OLD[@]}" || break
+		sabotage KILL "$step" "${OLD[@]}" || break
 		if ((round++ % 2 || STRIDE == 1)); then
 			router setup "${OLD[@]}"
 			expect_outline "step $step, then setup" "$whole"
-			((STRIDE > 1)) || { router down && sabotage KILL $step "${OLD[@]}"; }
+			((STRIDE > 1)) || { router down && sabotage KILL "$step" "${OLD[@]}"; }
 		fi
 		router down
 		expect_outline "step $step, then down" "$before"
 		expect_equal "step $step: processes" "$(ip netns pids router)" ""
 	done
-	expect_between "steps" $step 15 -
+	expect_between "steps" "$step" 15 -
 }
 
 test_a_change_that_fails_or_is_killed_leaves_a_whole_router() {
@@ -73,7 +73,7 @@ test_a_change_that_fails_or_is_killed_leaves_a_whole_router() {
 	for how in FAIL KILL; do
 		for ((step = FIRST; ; step += STRIDE)); do
 			rm -f /etc/rostick.conf
-			sabotage $how $step "${NEW[@]}" || break
+			sabotage "$how" "$step" "${NEW[@]}" || break
 			sleep 1
 			# Past the point of no return, the new one stands.
 			if grep -q 'wan 11' /run/rostick/*/running.conf; then
@@ -84,7 +84,7 @@ test_a_change_that_fails_or_is_killed_leaves_a_whole_router() {
 				expect_outline "$how at step $step" "$old"
 			fi
 		done
-		expect_between "steps" $step 15 -
+		expect_between "steps" "$step" 15 -
 		router setup "${OLD[@]}"
 	done
 }

@@ -49,8 +49,8 @@ test_an_untagged_wan_does_not_slow_the_lans() {
 	house_trunk_rate 50mbit
 	on nas traffic serve
 	for shaper in rostick cake; do
-		router setup eth0 untagged 20 30 "${FIXED[@]}" "${RATES[@]}" --shaper $shaper
-		expect_shaped $shaper
+		router setup eth0 untagged 20 30 "${FIXED[@]}" "${RATES[@]}" --shaper "$shaper"
+		expect_shaped "$shaper"
 		expect_between "$shaper: a copy" \
 			"$(figure "$(on pc traffic run "${ADDRESS[nas]}" --down 1 --warmup 0.5 --time 1)" down_kbit)" 40000 -
 	done

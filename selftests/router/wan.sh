@@ -76,7 +76,7 @@ test_pppoe_is_shaped_and_clamped_across_a_reconnect() {
 	house_line_restore 1
 	within 90 reaches pc "$SERVER"
 	for way in down up; do
-		expect_fair "$SERVER" $way
+		expect_fair "$SERVER" "$way"
 		expect_between "marks, $way" "$(status ".wans[0].$way.marks")" 1 -
 	done
 	on router traffic serve

@@ -167,20 +167,21 @@ static int set_lease(struct parser *parser, const char *key, const char *value)
 }
 
 /* For the options that say what to do, and so go with a file as well. */
-static int request(struct parser *parser, const char *key, const char *value)
+static int set_request(struct parser *parser, const char *key,
+		       const char *value)
 {
-	struct setup_request *wanted = parser->request;
+	struct setup_request *request = parser->request;
 
 	if (!strcmp(key, "confirm-within"))
 		return number_parse(value, "a time in seconds", 1,
 				    CONFIRM_MAX_SECONDS,
-				    &wanted->confirm_seconds);
+				    &request->confirm_seconds);
 	if (!strcmp(key, "config"))
-		wanted->file = value;
-	wanted->help |= !strcmp(key, "help");
-	wanted->dry_run |= !strcmp(key, "dry-run");
-	wanted->save |= !strcmp(key, "save");
-	wanted->force |= !strcmp(key, "force");
+		request->file = value;
+	request->help |= !strcmp(key, "help");
+	request->dry_run |= !strcmp(key, "dry-run");
+	request->save |= !strcmp(key, "save");
+	request->force |= !strcmp(key, "force");
 	return 0;
 }
 
@@ -218,12 +219,12 @@ static const struct setup_option options[] = {
 	{ "lease", "MAC=ADDR[,NAME]", set_lease, "address", "A fixed address for a device" },
 	{ "forward", "tcp|udp:PORT:ADDR:PORT", set_top, NULL, "A port forward" },
 	{ "open", "tcp|udp:PORT", set_top, NULL, "Open a port on the router, or 'ping'" },
-	{ "config", "FILE", request, NULL, "Read the router from FILE" },
-	{ "dry-run", NULL, request, NULL, "Print the plan; change nothing" },
-	{ "save", NULL, request, NULL, "Keep it across reboots" },
-	{ "confirm-within", "SECONDS", request, NULL, "Undo it, unless 'rostick confirm' is run" },
-	{ "force", NULL, request, NULL, "Replace another qdisc; risk the login" },
-	{ "help", NULL, request, NULL, "Print this" },
+	{ "config", "FILE", set_request, NULL, "Read the router from FILE" },
+	{ "dry-run", NULL, set_request, NULL, "Print the plan; change nothing" },
+	{ "save", NULL, set_request, NULL, "Keep it across reboots" },
+	{ "confirm-within", "SECONDS", set_request, NULL, "Undo it, unless 'rostick confirm' is run" },
+	{ "force", NULL, set_request, NULL, "Replace another qdisc; risk the login" },
+	{ "help", NULL, set_request, NULL, "Print this" },
 };
 
 /* clang-format on */
@@ -317,7 +318,7 @@ static int scan(struct parser *parser, int argc, char **argv, bool first_pass)
 				word);
 		else if (found < FIRST_OPTION)
 			err = refuse_option(word);
-		else if ((options[found - FIRST_OPTION].apply == request) ==
+		else if ((options[found - FIRST_OPTION].apply == set_request) ==
 			 first_pass)
 			err = *parser->config->trunk || first_pass ?
 				      apply_option(
@@ -334,17 +335,17 @@ static int scan(struct parser *parser, int argc, char **argv, bool first_pass)
 }
 
 int arguments_parse(int argc, char **argv, struct config *config,
-		    struct setup_request *wanted)
+		    struct setup_request *request)
 {
-	struct parser parser = { config, wanted };
+	struct parser parser = { config, request };
 
 	memset(config, 0, sizeof(*config));
-	memset(wanted, 0, sizeof(*wanted));
+	memset(request, 0, sizeof(*request));
 	if (scan(&parser, argc, argv, true))
 		return -1;
-	if (wanted->help)
+	if (request->help)
 		return 0;
-	if (*config->trunk && wanted->file)
+	if (*config->trunk && request->file)
 		return error_set(
 			"both '%s' and --config describe the router; give one or the other",
 			config->trunk);
@@ -356,6 +357,6 @@ int arguments_parse(int argc, char **argv, struct config *config,
 		return -1;
 	if (*config->trunk)
 		return config_validate(config);
-	wanted->file = wanted->file ?: CONFIG_PATH;
+	request->file = request->file ?: CONFIG_PATH;
 	return 0;
 }

@@ -38,9 +38,9 @@
 #define ACCEPT nft_accept()
 #define DROP nft_drop()
 
-#define for_each_port(rule, list)                          \
-	for (const struct port_rule *rule = (list)->rules; \
-	     rule < (list)->rules + (list)->count; rule++)
+#define for_each_port(rule, list)                            \
+	for (const struct port_rule *(rule) = (list)->rules; \
+	     (rule) < (list)->rules + (list)->count; (rule)++)
 
 static const struct nft_hook input = { "filter", NF_INET_LOCAL_IN,
 				       NF_IP_PRI_FILTER };
