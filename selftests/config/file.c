@@ -22,6 +22,7 @@ TEST(a_file_as_people_save_it_means_the_same)
 		"  trunk = eth0\n\t[ wan 10 ]\n\t\tdown = 47.5M\n\n    [lan 20]\n  [lan 30]\n     guest = true\n",
 		"trunk = \"eth0\"\n[wan \"10\"]\ndown = '47.5 Mbps'\n[lan 20]\n[lan 30]\nguest: on\n",
 		"; mine\ntrunk = eth0 # the Pi's port\n[wan 10] ; modem\ndown = 47.5mbit\t# \"fast\"\n[lan 20]#home\n[lan 30]\nguest = 1 ;yes\n",
+		"trunk\u00a0=\u00a0eth0\n[wan\u00a010]\n\u00a0down = 47,5\u00a0Mbit/s\n[lan 20]\n[lan 30]\nguest = yes\u00a0\n",
 		"format = 1\rtrunk = eth0\r[wan 10]\rdown = 47.5mbit\r[lan 20]\r[lan 30]\rguest = yes\r",
 	};
 

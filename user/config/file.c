@@ -8,6 +8,7 @@
  */
 #include <ctype.h>
 #include <ini.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "config/file.h"
@@ -16,6 +17,7 @@
 #include "error.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define BLANKS " \t"
 
 struct reader {
@@ -183,8 +185,24 @@ static int on_setting(void *arg, const char *section, const char *key,
 	return !reader->failed;
 }
 
-int config_parse(struct config *config, const char *name, const char *text,
-		 size_t size)
+/* Text that was copied from a web page has these for its spaces. */
+static size_t copy_with_plain_spaces(char *to, const char *from, size_t size)
+{
+	const size_t width = strlen(NO_BREAK_SPACE);
+	size_t length = 0;
+
+	for (size_t i = 0; i < size; length++) {
+		const bool odd = size - i >= width &&
+				 !memcmp(from + i, NO_BREAK_SPACE, width);
+
+		to[length] = odd ? ' ' : from[i];
+		i += odd ? width : 1;
+	}
+	return length;
+}
+
+static int read_lines(struct config *config, const char *name, const char *text,
+		      size_t size)
 {
 	const size_t mark = strlen(BYTE_ORDER_MARK);
 	struct reader reader = {
@@ -195,10 +213,6 @@ int config_parse(struct config *config, const char *name, const char *text,
 	};
 	int bad_line;
 
-	memset(config, 0, sizeof(*config));
-	if (memchr(text, '\0', size))
-		return error_set("%s is UTF-16, or not text; save it as UTF-8",
-				 name);
 	if (size >= mark && !memcmp(text, BYTE_ORDER_MARK, mark))
 		reader.next += mark;
 	bad_line = ini_parse_stream(next_line, &reader, on_setting, &reader);
@@ -210,6 +224,25 @@ int config_parse(struct config *config, const char *name, const char *text,
 			name);
 	config->format = (struct optional){ 0 };
 	return config_validate(config) ? error_prefix("%s", name) : 0;
+}
+
+int config_parse(struct config *config, const char *name, const char *text,
+		 size_t size)
+{
+	char *plain;
+	int err;
+
+	memset(config, 0, sizeof(*config));
+	if (memchr(text, '\0', size))
+		return error_set("%s is UTF-16, or not text; save it as UTF-8",
+				 name);
+	plain = calloc(1, size + 1);
+	if (!plain)
+		return error_set("out of memory");
+	err = read_lines(config, name, plain,
+			 copy_with_plain_spaces(plain, text, size));
+	free(plain);
+	return err;
 }
 
 static void write_section(FILE *out, enum scope scope, const char *name,
