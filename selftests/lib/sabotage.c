@@ -30,7 +30,7 @@ static void __attribute__((constructor)) arm(void)
 	unsetenv("LD_PRELOAD");
 }
 
-static bool sabotaged(void)
+static bool strikes(void)
 {
 	if (getpid() != victim || (++steps != fail_at && steps != kill_at))
 		return false;
@@ -62,7 +62,7 @@ ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 	if (message->msg_iovlen &&
 	    changes_something(fd, message->msg_iov->iov_base,
 			      message->msg_iov->iov_len) &&
-	    sabotaged())
+	    strikes())
 		return -1;
 	return syscall(SYS_sendmsg, fd, message, flags);
 }
@@ -70,7 +70,7 @@ ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 ssize_t sendto(int fd, const void *data, size_t size, int flags,
 	       __CONST_SOCKADDR_ARG address, socklen_t length)
 {
-	if (changes_something(fd, data, size) && sabotaged())
+	if (changes_something(fd, data, size) && strikes())
 		return -1;
 	return syscall(SYS_sendto, fd, data, size, flags, address, length);
 }
@@ -80,18 +80,18 @@ ssize_t write(int fd, const void *data, size_t size)
 	struct statfs filesystem;
 
 	if (!fstatfs(fd, &filesystem) &&
-	    filesystem.f_type == PROC_SUPER_MAGIC && sabotaged())
+	    filesystem.f_type == PROC_SUPER_MAGIC && strikes())
 		return -1;
 	return syscall(SYS_write, fd, data, size);
 }
 
 int rename(const char *from, const char *to)
 {
-	return sabotaged() ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
+	return strikes() ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
 /* Each process that rostick starts begins with one. */
 int pipe2(int ends[2], int flags)
 {
-	return sabotaged() ? -1 : (int)syscall(SYS_pipe2, ends, flags);
+	return strikes() ? -1 : (int)syscall(SYS_pipe2, ends, flags);
 }

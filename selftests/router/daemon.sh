@@ -14,7 +14,7 @@ has_table() {
 
 save_by_hand() {
 	printf '%s\n' "trunk = eth0" "[wan 10]" "address = 198.51.100.2/24" "gateway = 198.51.100.1" \
-		"down = 9mbit" "[lan 20]" "dhcp = no" "$@" >/etc/rostick.conf
+		"down = 9mbit" "[lan 20]" "dhcp = no" >/etc/rostick.conf
 }
 
 test_what_goes_missing_is_put_back() {

@@ -222,7 +222,7 @@ static const struct setup_option options[] = {
 	{ "config", "FILE", set_request, NULL, "Read the router from FILE" },
 	{ "dry-run", NULL, set_request, NULL, "Print the plan; change nothing" },
 	{ "save", NULL, set_request, NULL, "Keep it across reboots" },
-	{ "confirm-within", "SECONDS", set_request, NULL, "Undo it, unless 'rostick confirm' is run" },
+	{ "confirm-within", "SECONDS", set_request, NULL, "Undo it, without 'rostick confirm'" },
 	{ "force", NULL, set_request, NULL, "Replace another qdisc; risk the login" },
 	{ "help", NULL, set_request, NULL, "Print this" },
 };

@@ -28,6 +28,7 @@ enum toggle {
 	TOGGLE_ON,
 	TOGGLE_OFF
 };
+
 enum wan_method {
 	WAN_UNSET,
 	WAN_DHCP,
@@ -35,6 +36,7 @@ enum wan_method {
 	WAN_MANUAL,
 	WAN_STATIC
 };
+
 enum shaper_kind {
 	SHAPER_AUTO,
 	SHAPER_ROSTICK,

@@ -9,10 +9,10 @@
 #include "config/suggest.h"
 #include "error.h"
 
-#define TOP(field) SCOPE_TOP, offsetof(struct config, field)
-#define WAN(field) SCOPE_WAN, offsetof(struct wan_config, field)
-#define LAN(field) SCOPE_LAN, offsetof(struct lan_config, field)
-#define HOST(field) SCOPE_HOST, offsetof(struct host_config, field)
+#define TOP(field) offsetof(struct config, field)
+#define WAN(field) offsetof(struct wan_config, field)
+#define LAN(field) offsetof(struct lan_config, field)
+#define HOST(field) offsetof(struct host_config, field)
 
 static const struct setting {
 	const char *key;
@@ -20,46 +20,47 @@ static const struct setting {
 	enum scope scope;
 	uint32_t offset;
 } settings[] = {
-	{ "format", &value_format, TOP(format) },
-	{ "trunk", &value_interface, TOP(trunk) },
-	{ "trunk-rate", &value_rate, TOP(trunk_rate) },
-	{ "shaper", &value_shaper, TOP(shaper) },
-	{ "memory", &value_megabytes, TOP(memory_mb) },
-	{ "shape-only", &value_toggle, TOP(shape_only) },
-	{ "force", &value_toggle, TOP(force) },
-	{ "forward", &value_forwards, TOP(forwards) },
-	{ "open", &value_opens, TOP(opens) },
+	{ "format", &value_format, SCOPE_TOP, TOP(format) },
+	{ "trunk", &value_interface, SCOPE_TOP, TOP(trunk) },
+	{ "trunk-rate", &value_rate, SCOPE_TOP, TOP(trunk_rate) },
+	{ "shaper", &value_shaper, SCOPE_TOP, TOP(shaper) },
+	{ "memory", &value_megabytes, SCOPE_TOP, TOP(memory_mb) },
+	{ "shape-only", &value_toggle, SCOPE_TOP, TOP(shape_only) },
+	{ "force", &value_toggle, SCOPE_TOP, TOP(force) },
+	{ "forward", &value_forwards, SCOPE_TOP, TOP(forwards) },
+	{ "open", &value_opens, SCOPE_TOP, TOP(opens) },
 
-	{ "address", &value_addressing, WAN(addressing) },
-	{ "gateway", &value_gateways, WAN(gateway) },
-	{ "dns", &value_servers, WAN(dns) },
-	{ "ipv6", &value_toggle, WAN(ipv6) },
-	{ "prefix-length", &value_prefix_length, WAN(prefix_length) },
-	{ "mac", &value_mac, WAN(mac) },
-	{ "priority", &value_priority, WAN(priority) },
-	{ "vendor-class", &value_text, WAN(vendor_class) },
-	{ "user", &value_text, WAN(user) },
-	{ "password-file", &value_path, WAN(password_file) },
-	{ "down", &value_rate, WAN(down) },
-	{ "up", &value_rate, WAN(up) },
-	{ "link", &value_link, WAN(link) },
-	{ "overhead", &value_bytes, WAN(overhead) },
-	{ "mpu", &value_bytes, WAN(mpu) },
-	{ "ack-thinning", &value_toggle, WAN(ack_thinning) },
-	{ "small-mss", &value_toggle, WAN(small_mss) },
-	{ "trust-dscp", &value_toggle, WAN(trust_dscp) },
-	{ "adapt", &value_toggle, WAN(adapt) },
-	{ "standby", &value_toggle, WAN(standby) },
-	{ "probe", &value_servers, WAN(probes) },
+	{ "address", &value_addressing, SCOPE_WAN, WAN(addressing) },
+	{ "gateway", &value_gateways, SCOPE_WAN, WAN(gateway) },
+	{ "dns", &value_servers, SCOPE_WAN, WAN(dns) },
+	{ "ipv6", &value_toggle, SCOPE_WAN, WAN(ipv6) },
+	{ "prefix-length", &value_prefix_length, SCOPE_WAN,
+	  WAN(prefix_length) },
+	{ "mac", &value_mac, SCOPE_WAN, WAN(mac) },
+	{ "priority", &value_priority, SCOPE_WAN, WAN(priority) },
+	{ "vendor-class", &value_text, SCOPE_WAN, WAN(vendor_class) },
+	{ "user", &value_text, SCOPE_WAN, WAN(user) },
+	{ "password-file", &value_path, SCOPE_WAN, WAN(password_file) },
+	{ "down", &value_rate, SCOPE_WAN, WAN(down) },
+	{ "up", &value_rate, SCOPE_WAN, WAN(up) },
+	{ "link", &value_link, SCOPE_WAN, WAN(link) },
+	{ "overhead", &value_bytes, SCOPE_WAN, WAN(overhead) },
+	{ "mpu", &value_bytes, SCOPE_WAN, WAN(mpu) },
+	{ "ack-thinning", &value_toggle, SCOPE_WAN, WAN(ack_thinning) },
+	{ "small-mss", &value_toggle, SCOPE_WAN, WAN(small_mss) },
+	{ "trust-dscp", &value_toggle, SCOPE_WAN, WAN(trust_dscp) },
+	{ "adapt", &value_toggle, SCOPE_WAN, WAN(adapt) },
+	{ "standby", &value_toggle, SCOPE_WAN, WAN(standby) },
+	{ "probe", &value_servers, SCOPE_WAN, WAN(probes) },
 
-	{ "address", &value_subnets, LAN(address) },
-	{ "dhcp", &value_toggle, LAN(dhcp) },
-	{ "guest", &value_toggle, LAN(guest) },
-	{ "cap", &value_cap, LAN(cap) },
+	{ "address", &value_subnets, SCOPE_LAN, LAN(address) },
+	{ "dhcp", &value_toggle, SCOPE_LAN, LAN(dhcp) },
+	{ "guest", &value_toggle, SCOPE_LAN, LAN(guest) },
+	{ "cap", &value_cap, SCOPE_LAN, LAN(cap) },
 
-	{ "mac", &value_mac, HOST(mac) },
-	{ "address", &value_ipv4, HOST(address) },
-	{ "cap", &value_cap, HOST(cap) },
+	{ "mac", &value_mac, SCOPE_HOST, HOST(mac) },
+	{ "address", &value_ipv4, SCOPE_HOST, HOST(address) },
+	{ "cap", &value_cap, SCOPE_HOST, HOST(cap) },
 
 	/* These take the whole struct, as the functions of config/bond.h do. */
 	{ "members", &value_bond_members, SCOPE_BOND, 0 },

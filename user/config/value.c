@@ -187,13 +187,17 @@ static void write_optional(FILE *out, const char *key, const void *field)
 	fprintf(out, "%s = %u\n", key, ((const struct optional *)field)->value);
 }
 
+static int parse_optional(const char *text, const char *what, uint32_t min,
+			  uint32_t max, struct optional *number)
+{
+	number->given = true;
+	return number_parse(text, what, min, max, &number->value);
+}
+
 #define OPTIONAL_NUMBER(name, what, min, max)                                  \
 	static int parse_##name(const char *text, void *field)                 \
 	{                                                                      \
-		struct optional *number = field;                               \
-                                                                               \
-		number->given = true;                                          \
-		return number_parse(text, what, min, max, &number->value);     \
+		return parse_optional(text, what, min, max, field);            \
 	}                                                                      \
 	const struct value_type value_##name = { parse_##name, write_optional, \
 						 sizeof(struct optional),      \

@@ -31,12 +31,13 @@ static int read_replies(struct mnl_socket *socket, mnl_cb_t on_reply, void *arg)
 		/* ENOBUFS: more refusals than fit. The first is still there. */
 		if (size < 0 && errno != ENOBUFS)
 			return error_errno("cannot read from netfilter");
-		if (size > 0 && mnl_cb_run2(buffer, size, 0, 0, on_reply, arg,
-					    controls, NLMSG_ERROR + 1) < 0)
-			return errno == EINTR ?
-				       error_set(
-					       "the firewall changed while it was being read; try again") :
-				       -1;
+		if (size <= 0 || mnl_cb_run2(buffer, size, 0, 0, on_reply, arg,
+					     controls, NLMSG_ERROR + 1) >= 0)
+			continue;
+		if (errno == EINTR)
+			error_record(
+				"the firewall changed while it was being read; try again");
+		return -1;
 	}
 }
 

@@ -122,7 +122,7 @@ void nft_add_flowtable(struct nft_table *table, const char *name,
 		       const char *device, int ifindex)
 {
 	struct nftnl_flowtable *flowtable = nftnl_flowtable_alloc();
-	const char *devices[] = { device, NULL };
+	const char *const devices[] = { device, NULL };
 	struct nlmsghdr *message;
 
 	if (!allocated(table, flowtable))

@@ -14,8 +14,6 @@
 
 #define KERNELS "/lib/modules"
 #define REPAIRS_IN_A_FIGHT 3
-#define UNMANAGE \
-	"list rostick's VLANs under unmanaged-devices for NetworkManager, or give them Unmanaged=yes for systemd-networkd"
 
 static void on_forward_drop(const char *family, const char *table,
 			    const char *chain, void *arg)
@@ -44,29 +42,42 @@ static bool file_says(const char *directory, int index, const char *text)
 	return found;
 }
 
+static void advise_on_meddling(const struct adviser *adviser,
+			       enum advice_weight weight, const char *sign,
+			       const char *where)
+{
+	advise(adviser, weight,
+	       "%s %s, most likely the work of a network manager\n"
+	       "list rostick's VLANs under unmanaged-devices for NetworkManager, or give them Unmanaged=yes for systemd-networkd",
+	       sign, where);
+}
+
 static void advise_on_managers(const struct adviser *adviser)
 {
 	const struct router *router = adviser->router;
 
 	if (repairs_recent() >= REPAIRS_IN_A_FIGHT)
-		advise(adviser, ADVICE_PROBLEM,
-		       "something keeps undoing rostick's VLANs or addresses, most likely a network manager\n" UNMANAGE);
+		advise_on_meddling(adviser, ADVICE_PROBLEM,
+				   "something keeps undoing",
+				   "rostick's VLANs or addresses");
 	for_each_item(link, &router->links)
 		if (link->ours && link->vlan &&
 		    file_says("/run/systemd/netif/links", link->index,
 			      "ADMIN_STATE=configur"))
-			advise(adviser, ADVICE_PROBLEM,
-			       "the network manager systemd-networkd is configuring %s too\n" UNMANAGE,
-			       link->name);
-	for_each_item(lan, &router->lans)
-		for_each_item(found, &router->addresses)
-			if (lan->vlan.link && lan->vlan.link->ours &&
-			    found->link == lan->vlan.link->index &&
-			    !found->ours && found->address.family == AF_INET)
-				advise(adviser, ADVICE_WARNING,
-				       "something else, perhaps a network manager, has put %s on %s\n" UNMANAGE,
-				       address_format(&found->address).text,
-				       lan->vlan.name);
+			advise_on_meddling(
+				adviser, ADVICE_PROBLEM,
+				"systemd-networkd has a configuration for",
+				link->name);
+	for_each_item(found, &router->addresses) {
+		const struct link *link = link_at(&router->links, found->link);
+
+		if (link && link->ours && strcmp(link->alias, ALIAS_WAN) != 0 &&
+		    !found->ours && found->address.family == AF_INET)
+			advise_on_meddling(
+				adviser, ADVICE_WARNING,
+				"an address that is not rostick's is on",
+				link->name);
+	}
 }
 
 /* Removing a kernel can leave its directory behind, but not its modules. */

@@ -43,18 +43,22 @@ static void advise_on_silence(const struct adviser *adviser,
 static void advise_on_no_address(const struct adviser *adviser,
 				 const struct wan_config *wan)
 {
-	static const char *const advice[][2] = {
-		[WAN_DHCP] = { "has no DHCP lease",
-			       "restart the modem, which may be tied to the old router; or give that router's --mac; or ask the ISP whether it uses PPPoE" },
-		[WAN_PPPOE] = { "has no PPPoE session",
-				"check the account, the password and the ISP's VLAN; pppd gives the reason in the system log" },
-		[WAN_MANUAL] = { "has no address",
-				 "give it one, or let rostick get one with --wan dhcp" },
-	};
+	const struct vlan_text vlan = vlan_format(wan->vlan);
 
-	advise(adviser, ADVICE_PROBLEM, "WAN %s %s\n%s",
-	       vlan_format(wan->vlan).text, advice[wan_method(wan)][0],
-	       advice[wan_method(wan)][1]);
+	if (wan_method(wan) == WAN_DHCP)
+		advise(adviser, ADVICE_PROBLEM,
+		       "WAN %s has no DHCP lease\n"
+		       "restart the modem, which may be tied to the old router; or give that router's --mac; or ask the ISP whether it uses PPPoE",
+		       vlan.text);
+	else if (wan_method(wan) == WAN_PPPOE)
+		advise(adviser, ADVICE_PROBLEM,
+		       "WAN %s has no PPPoE session\n"
+		       "check the account, the password and the ISP's VLAN; pppd gives the reason in the system log",
+		       vlan.text);
+	else
+		advise(adviser, ADVICE_PROBLEM,
+		       "WAN %s has no address\ngive it one, or let rostick get one with --wan dhcp",
+		       vlan.text);
 }
 
 static void advise_on_uplink(const struct adviser *adviser,

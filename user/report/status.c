@@ -79,9 +79,10 @@ static json_t *stock_lane_json(const struct router *router,
 
 	if (!qdisc)
 		return json_null();
-	return json_pack("{so so so so}", "rate_bps", count_or_null(rate),
-			 "ceiling_bps", count_or_null(rate), "bytes",
-			 count(qdisc->bytes), "drops", count(qdisc->drops));
+	return json_pack("{s:o, s:o, s:o, s:o}", "rate_bps",
+			 count_or_null(rate), "ceiling_bps",
+			 count_or_null(rate), "bytes", count(qdisc->bytes),
+			 "drops", count(qdisc->drops));
 }
 
 static void put_lanes(json_t *object, const struct router *router,

@@ -118,7 +118,7 @@ static void reset_signals(void)
  * The router's lock is inherited until exec, so even if the parent is killed,
  * nobody can look for this process before it is on record.
  */
-static int detach(const char *directory)
+static int leave_session(const char *directory)
 {
 	const struct path path = state_path("%s/log", directory);
 	const int null = open("/dev/null", O_RDONLY);
@@ -149,7 +149,7 @@ launch(const char *directory, process_fn run, const void *arg, int report)
 		_exit(EXIT_SUCCESS);
 	if (pid < 0)
 		error_record_errno("cannot make a process");
-	else if (!detach(directory))
+	else if (!leave_session(directory))
 		run(arg);
 	dprintf(report, "%s", error_text());
 	_exit(EXIT_FAILURE);

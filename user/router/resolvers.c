@@ -36,8 +36,8 @@ static void add_once(struct server_list *servers, const struct address *address)
 
 void resolvers_parse(const char *words, struct server_list *servers)
 {
-	while (words && *(words += strspn(words, " \n"))) {
-		const size_t length = strcspn(words, " \n");
+	while (words && *(words += strspn(words, "\n "))) {
+		const size_t length = strcspn(words, "\n ");
 		struct address address;
 		char word[64];
 
@@ -145,10 +145,12 @@ int resolvers_record(const char *interface, enum resolver_source source,
 	char list[LIST_SIZE];
 
 	format_list(servers, list);
-	return directory_make(state_path(DIRECTORY).text) ?:
-		       directory_make(state_path(DIRECTORY "/%s", interface).text) ?:
-		       textfile_write(source_path(interface, source).text, list, strlen(list), 0644) ?:
-		       merge();
+	if (directory_make(state_path(DIRECTORY).text) ||
+	    directory_make(state_path(DIRECTORY "/%s", interface).text) ||
+	    textfile_write(source_path(interface, source).text, list,
+			   strlen(list), 0644))
+		return -1;
+	return merge();
 }
 
 bool resolvers_expected(const struct router *router)

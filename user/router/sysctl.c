@@ -88,7 +88,7 @@ static int remember(const char *name)
 	return err;
 }
 
-static int set(struct plan *plan, const char *name, long value)
+static int ensure(struct plan *plan, const char *name, long value)
 {
 	const long now = get(name);
 
@@ -133,7 +133,7 @@ static int keep_advertised_routes(struct plan *plan,
 
 		if (link->ethernet && !link->ours &&
 		    !router_uses(router, link) && get(name.text) == 1 &&
-		    set(plan, name.text, 2))
+		    ensure(plan, name.text, 2))
 			return -1;
 	}
 	return 0;
@@ -164,9 +164,10 @@ static int prepare_links(struct plan *plan, const struct router *router)
 	for_each_item(uplink, &router->uplinks) {
 		/* A strict check would drop whatever comes in by a second line. */
 		if (router->uplinks.count > 1 &&
-		    set(plan,
-			per_link("ipv4", uplink->routed.name, "rp_filter").text,
-			2))
+		    ensure(plan,
+			   per_link("ipv4", uplink->routed.name, "rp_filter")
+				   .text,
+			   2))
 			return -1;
 		if (plan->mode != PLAN_DRY &&
 		    remember_what_dhcpcd_sets(&uplink->vlan))

@@ -166,15 +166,19 @@ static int start(const struct router *router, const struct helper *helper)
 {
 	const struct path directory = helper_directory(helper->name);
 	struct text config = { 0 };
-	int err;
+	bool failed;
 
 	process_stop(directory.text);
-	err = helper_check_installed(helper) ?: generate(router, helper, &config) ?:
-	      directory_make(state_path(HELPERS_DIRECTORY).text) ?: directory_make(helper_path(helper, "").text) ?:
-	      textfile_write(helper_path(helper, helper->kind->config_name).text, config.data, config.size, 0600) ?:
-	      process_start(directory.text, run, helper);
+	failed = helper_check_installed(helper) ||
+		 generate(router, helper, &config) ||
+		 directory_make(state_path(HELPERS_DIRECTORY).text) ||
+		 directory_make(helper_path(helper, "").text) ||
+		 textfile_write(
+			 helper_path(helper, helper->kind->config_name).text,
+			 config.data, config.size, 0600) ||
+		 process_start(directory.text, run, helper);
 	free(config.data);
-	return err;
+	return failed ? -1 : 0;
 }
 
 static bool needs_starting(const struct plan *plan, const struct router *router,

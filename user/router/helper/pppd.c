@@ -26,7 +26,7 @@ int pppd_read_password(const char *path, char password[PASSWORD_SIZE])
 		return error_set(
 			"%s is not a file; name the one with the PPPoE password",
 			path);
-	if (status.st_uid || status.st_mode & (S_IRWXG | S_IRWXO))
+	if (status.st_uid || status.st_mode & 0077)
 		return error_set(
 			"%s is not root's alone; run 'chown root %s; chmod 600 %s'",
 			path, path, path);
