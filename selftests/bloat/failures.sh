@@ -18,7 +18,7 @@ expect_failure() {
 
 	bloat --json "${@:3}" >run.json 2>errors || status=$?
 	expect_between "seconds to fail" "$(seconds_since "$began")" - "$1"
-	expect_equal "exit status" $status 1
+	expect_equal "exit status" "$status" 1
 	expect_match message "$(<errors)" "$2"
 	expect_match JSON "$(<run.json)" '^\{"format":1,.*"error":'
 	expect_no_match JSON "$(<run.json)" '"grade"'
@@ -49,7 +49,7 @@ test_busy_server() {
 
 test_port_range_passes_over_closed_and_busy_ports() {
 	iperf3_server
-	iperf3_server -p 5203
+	iperf3_server_with -p 5203
 	occupy_server 30
 	expect_exit 0 Grade bloat "$SERVER" --port 5200-5203
 }
@@ -63,7 +63,7 @@ test_server_of_another_kind() {
 }
 
 test_server_refuses_the_load() {
-	iperf3_server --server-bitrate-limit 100k/1
+	iperf3_server_with --server-bitrate-limit 100k/1
 	expect_failure 10 "lost the server" "$SERVER" --time 4
 }
 
@@ -94,7 +94,7 @@ test_no_child_outlives_a_signal() {
 		in_background pc rostick bloat "$SERVER" --time 2 2>errors
 		sleep 3.5
 		expect_equal "processes under load" "$(pgrep -cx rostick)" 2
-		kill -$signal $!
+		kill "-$signal" $!
 		status=0
 		wait $! || status=$?
 		[[ $signal == KILL ]] || expect_match outcome "$status $(<errors)" '^1 .*interrupted'

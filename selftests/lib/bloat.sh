@@ -52,10 +52,14 @@ in_background() {
 	LD_PRELOAD=$ROSTICK_BUILD/lib/unspin.so ip netns exec "$@" &
 }
 
-# iperf3_server [OPTION...]: the stock one. It logs to server.log.
-iperf3_server() {
+# iperf3_server_with OPTION...: the stock one. It logs to server.log.
+iperf3_server_with() {
 	in_background server iperf3 -s --forceflush "$@" >>server.log 2>&1
 	sleep 0.1
+}
+
+iperf3_server() {
+	iperf3_server_with --port 5201
 }
 
 # bloat ARGUMENT...: from the pc, and as briefly as can be unless --time is given.

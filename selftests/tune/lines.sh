@@ -68,12 +68,12 @@ test_old_rates_come_back() {
 		start_tuning
 		expect_exit 1 "another 'rostick tune' is running" tune
 		if [[ $victim == server ]]; then
-			kill -KILL $server
+			kill -KILL "$server"
 		else
-			kill -$victim $TUNE
+			kill "-$victim" "$TUNE"
 		fi
 		status=0
-		wait $TUNE || status=$?
+		wait "$TUNE" || status=$?
 		[[ $victim == KILL ]] || expect_match outcome "$status $(<errors)" '^1 .*not tuned: (interrupted|lost the server|.*would not start)'
 		sleep 3
 		expect_equal "rates after $victim" "$(rates)" "400 300"

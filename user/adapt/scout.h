@@ -24,7 +24,7 @@ int scout_open(struct scout *scout, const struct egress *egress,
 	       const union endpoint *peers, int count, struct delay *delay);
 void scout_close(struct scout *scout);
 
-void scout_send(struct scout *scout, int target);
+void scout_send(struct scout *scout, int number);
 /* For when prober_fd() is readable. */
 void scout_receive(struct scout *scout, struct delay *delay);
 

@@ -16,7 +16,7 @@
 #define RETRY_SECONDS 1.0
 #define RECORD_INTERVAL 1.0
 
-/* If any of this changes, the controller starts afresh. It is compared as bytes. */
+/* If any of this changes, the controller starts afresh. */
 struct brief {
 	int trunk;
 	int link;
@@ -122,10 +122,11 @@ static void keep_record(struct follower *follower)
 	struct adapt_record *record = &follower->record;
 	bool stale = record->blind != control->blind;
 
-	if (stale)
-		notice(control->blind ?
-			       "WAN %s: no probe is answered, so its rates stay at their ceilings; choose other addresses with --probe" :
-			       "WAN %s: probes are answered again",
+	if (stale && control->blind)
+		notice("WAN %s: no probe is answered, so it stays at its ceilings; see --probe",
+		       vlan_format(follower->brief.vlan).text);
+	else if (stale)
+		notice("WAN %s: probes are answered again",
 		       vlan_format(follower->brief.vlan).text);
 	record->blind = control->blind;
 	for (int way = 0; way < DIRECTIONS; way++) {
@@ -219,19 +220,13 @@ static void dismiss(struct follower *follower)
 static void write_brief(struct brief *brief, const struct router *router,
 			const struct uplink *uplink)
 {
-	const struct server_list targets = uplink_probe_targets(uplink);
-	const struct framing framing = wan_framing(uplink->config);
-
-	memset(brief, 0, sizeof(*brief));
-	brief->trunk = router->trunk->index;
-	brief->vlan = uplink->config->vlan;
-	brief->ceilings =
-		(struct rate_pair){ uplink->config->down, uplink->config->up };
-	brief->framing.overhead = framing.overhead;
-	brief->framing.cells = framing.cells;
-	brief->targets.count = targets.count;
-	memcpy(brief->targets.addresses, targets.addresses,
-	       targets.count * sizeof(targets.addresses[0]));
+	*brief = (struct brief){
+		.trunk = router->trunk->index,
+		.vlan = uplink->config->vlan,
+		.ceilings = { uplink->config->down, uplink->config->up },
+		.framing = wan_framing(uplink->config),
+		.targets = uplink_probe_targets(uplink),
+	};
 	/* A lone uplink may be addressed by someone else, and is then found by the routes. */
 	if (!uplink->routed.link ||
 	    (router->uplinks.count == 1 && !uplink->address.family))
@@ -244,18 +239,31 @@ static void write_brief(struct brief *brief, const struct router *router,
 			endpoint_from(AF_INET, uplink->address.bytes);
 }
 
+static bool same_brief(const struct brief *a, const struct brief *b)
+{
+	for (size_t i = 0; i < a->targets.count; i++)
+		if (!address_equal(&a->targets.addresses[i],
+				   &b->targets.addresses[i]))
+			return false;
+	return a->targets.count == b->targets.count && a->trunk == b->trunk &&
+	       a->link == b->link && a->vlan == b->vlan &&
+	       a->ceilings.down == b->ceilings.down &&
+	       a->ceilings.up == b->ceilings.up &&
+	       a->framing.overhead == b->framing.overhead &&
+	       a->framing.cells == b->framing.cells &&
+	       endpoint_same_host(&a->egress.source, &b->egress.source);
+}
+
 static void follow(struct follower *follower, const struct router *router,
 		   const struct uplink *uplink)
 {
 	struct brief brief;
 
 	write_brief(&brief, router, uplink);
-	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeroed */
-	if (follower->wanted &&
-	    !memcmp(&brief, &follower->brief, sizeof(brief)))
+	if (follower->wanted && same_brief(&brief, &follower->brief))
 		return;
 	dismiss(follower);
-	memcpy(&follower->brief, &brief, sizeof(brief));
+	follower->brief = brief;
 	follower->record = adapt_record_read(brief.vlan);
 	follower->wanted = !loop_add_timer(&follower->timer, on_timer);
 	if (follower->wanted)

@@ -176,7 +176,7 @@ static void choose_first_rate(struct search *search, int way)
 	*rate = round_rate(search->tuning->line[way] * ladders[way][0]);
 	if (was_filled(search, way) || (old && old <= *rate))
 		return;
-	notice("the %s reached %s with no delay, so its rate stays: either the line needs no shaping, or the server is the slower",
+	notice("the %s reached %s with no delay, so its rate stays; is the server the slower?",
 	       way_names[way],
 	       rate_format((uint64_t)search->tuning->line[way]).text);
 	*rate = old;
