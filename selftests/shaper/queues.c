@@ -2,9 +2,6 @@
 /* What is marked and dropped, how much is held, and what is counted. */
 #include "stream.h"
 
-#define ECT1 1
-#define ECT0 2
-
 TEST(a_standing_queue_is_marked_if_it_can_be)
 {
 	rig_start(0, 2 * MBIT);
@@ -128,7 +125,9 @@ TEST(an_idle_shaper_takes_under_a_megabyte)
 	rig_apply();
 	rig_read();
 	EXPECT_NEAR(vmalloc_bytes() - before, rig.stats.memory_tables, 5);
-	EXPECT_GT(1000000, rig.stats.memory_tables);
+	/* lockdep swells the lock that every packet queue has. */
+	EXPECT_GT(access("/proc/lockdep", F_OK) ? 1000000 : 1250000,
+		  rig.stats.memory_tables);
 }
 
 TEST(lanes_and_hosts_are_counted)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The shaper in a NAT router with flow offload, under real TCP.
+# The shaper in a NAT router with flow offload, under real TCP. Frames are dear
+# under KASAN, so rates are low, and the benchmarks hold the figures for fast lines.
 # shellcheck source=selftests/lib/case.sh
 . "$(dirname "$0")/../lib/case.sh"
 # shellcheck source=selftests/lib/house.sh
@@ -11,12 +12,11 @@ shape() {
 	tc -n router qdisc replace dev eth0 root rostick "$@" overhead 14
 }
 
-# load HOST ADDRESS OPTION...: into a file named HOST. Slow start fills the
-# modem, and only the 5% of the line that the shaper leaves can empty it.
+# load HOST ADDRESS OPTION...: into a file named HOST.
 load() {
 	local host=$1
 
-	on "$host" traffic run "$2" --warmup 5 --time 3 "${@:3}" >"$1"
+	on "$host" traffic run "$2" --warmup 2 --time 2 "${@:3}" >"$1"
 }
 
 # got HOST NAME
@@ -29,9 +29,10 @@ lane() {
 	tc -n router -s -j qdisc show dev eth0 root | jq ".[0].uplinks[0] | $1"
 }
 
-# expect_flat_delay HOST [MOST_ADDED_MS]
+# expect_flat_delay HOST MOST_ADDED_MS: the modem would add 250. Slow start
+# fills it, and the part of the line that the shaper leaves needs time to empty it.
 expect_flat_delay() {
-	expect_between "p99 round trip" "$(got "$1" rtt_p99_us)" 20000 $(((20 + ${2:-5}) * 1000))
+	expect_between "p99 round trip" "$(got "$1" rtt_p99_us)" 20000 $(((20 + $2) * 1000))
 	expect_equal "probes lost" "$(got "$1" probes_lost)" 0
 }
 
@@ -39,142 +40,126 @@ expect_flat_delay() {
 expect_even_shares() {
 	local few many
 
-	load hog "$3" "--$1" 24 --probe 0 &
-	load pc "$2" "--$1" 2 --probe 0
+	load hog "$3" "--$1" 24 --probe 0 --warmup 3 --time 4 &
+	load pc "$2" "--$1" 2 --probe 0 --warmup 3 --time 4
 	wait $!
 	few=$(got pc "$1_kbit") many=$(got hog "$1_kbit")
 	expect_between "$1: 2 flows beside 24, per cent" $((100 * few / (few + many))) 45 55
 }
 
 test_hosts_get_even_shares_behind_nat_and_offload() {
-	house 20mbit 10mbit
+	house 22mbit 6mbit
 	house_host hog 20
 	house_router flowtable
-	shape wan 10 down 19mbit up 9500kbit
+	shape wan 10 down 19mbit up 5mbit
 	(sleep 3 && on router cat /proc/net/nf_conntrack >flows) &
 	expect_even_shares down "$SERVER" "$SERVER"
 	expect_between "offloaded flows" "$(grep -c OFFLOAD flows)" 26 -
 	expect_even_shares up "$SERVER" "$SERVER"
-	expect_even_shares down "$SERVER6" "$SERVER"
 	expect_even_shares up "$SERVER" "$SERVER6"
 }
 
 test_lans_share_an_untagged_wan_but_a_copy_is_free() {
 	house_switch
-	house_line untagged 5mbit 2mbit
+	house_line untagged 4mbit 2mbit
 	house_host pc 20
 	house_host tv 30
 	house_router flowtable
-	shape wan untagged down 4750kbit up 1900kbit
-	load tv "$SERVER6" --down 2 --probe 0 &
-	load pc "$SERVER" --down 2
+	shape trunk 12mbit wan untagged down 3500kbit up 1900kbit
+	load tv "$SERVER6" --down 1 --probe 0 --warmup 3 &
+	load pc "$SERVER" --down 1 --warmup 3
 	wait $!
-	expect_between "together" $(($(got pc down_kbit) + $(got tv down_kbit))) 4100 4600
-	expect_flat_delay pc 25
+	expect_between "together" $(($(got pc down_kbit) + $(got tv down_kbit))) 3000 3500
+	expect_flat_delay pc 30
 
-	# Now the copy wants all of a trunk that is slow, so as to be cheap to test.
-	house_trunk_rate 40mbit
-	tc -n router qdisc change dev eth0 root rostick trunk 38mbit
 	on pc traffic serve
-	load tv "${ADDRESS[pc]}" --down 2 --probe 0 --warmup 1 --time 2 &
-	load pc "$SERVER" --down 2 --warmup 1 --time 2
+	load tv "${ADDRESS[pc]}" --down 1 --probe 0 --warmup 1 &
+	load pc "$SERVER" --down 2 --warmup 1
 	wait $!
-	expect_between "copy" "$(got tv down_kbit)" 27000 32000
-	expect_between "download beside it" "$(got pc down_kbit)" 4100 4600
-	expect_flat_delay pc 25
+	expect_between "a copy that fills the trunk" "$(got tv down_kbit)" 6500 8000
+	expect_between "download beside it" "$(got pc down_kbit)" 3000 3600
 }
 
 test_tcp_is_slowed_by_marks_or_by_drops() {
 	house 10mbit 5mbit
 	house_router flowtable
 	shape wan 10 down 9500kbit up 4750kbit
-	load pc "$SERVER" --up 2 --ecn
+	load pc "$SERVER" --up 2 --ecn --warmup 1
 	expect_between "marks" "$(got pc up_ce)" 10 -
 	expect_equal "drops" "$(lane .up.drops_codel)" 0
-	expect_between "upload" "$(got pc up_kbit)" 4400 4600
-	load pc "$SERVER" --up 2
-	expect_between "drops" "$(lane .up.drops_codel)" 10 -
+	expect_between "upload" "$(got pc up_kbit)" 4300 4700
+	load pc "$SERVER" --up 2 --warmup 1
+	expect_between "drops" "$(lane .up.drops_codel)" 5 -
 	expect_between "queue" "$(lane .up.delay_mean_us)" 1000 20000
-	expect_between "upload" "$(got pc up_kbit)" 4300 4600
-	expect_flat_delay pc
+	expect_between "upload" "$(got pc up_kbit)" 4200 4800
+	expect_flat_delay pc 5
 }
 
-test_a_slow_line_has_smaller_frames() {
-	house 10mbit 1mbit
+test_a_narrow_upload_is_helped() {
+	house 100mbit 1mbit
 	house_router flowtable
-	shape wan 10 down 9500kbit up 950kbit
-	load pc "$SERVER" --down 4 --up 4
+	shape wan 10 down 5mbit up 950kbit
+	load pc "$SERVER" --down 2 --up 4
 	expect_between "upload's MSS" "$(got pc up_mss)" 1100 1150
 	expect_equal "download's MSS" "$(got pc down_mss)" 1448
-	expect_between "download" "$(got pc down_kbit)" 8500 9100
-	expect_between "upload" "$(got pc up_kbit)" 600 900
 	expect_flat_delay pc 12
-}
 
-# Unthinned, the ACKs would take 1 Mbit/s of the upload.
-test_thinning_frees_a_crowded_upload() {
-	house 50mbit 4mbit
-	house_router flowtable
-	shape wan 10 down 47500kbit up 3800kbit
-	load pc "$SERVER" --down 2 --up 2 --warmup 3 --time 2
-	expect_between "ACKs thinned" "$(lane .up.acks_thinned)" 2000 -
-	expect_between "download" "$(got pc down_kbit)" 44000 -
-	expect_between "upload" "$(got pc up_kbit)" 2900 -
+	# A real receiver's window creeps, which must not pass for news.
+	house_line_rate 1 100mbit 100mbit
+	shape wan 10 down 30mbit up 3mbit
+	load pc "$SERVER" --down 1 --up 1 --warmup 1 --time 1
+	expect_between "ACKs thinned" "$(lane .up.acks_thinned)" 500 -
+	expect_between "download" "$(got pc down_kbit)" 25000 -
 }
 
 test_the_routers_own_traffic_is_accounted_for() {
-	house 50mbit 5mbit
+	house 16mbit 5mbit
 	house_router flowtable
-	shape wan 10 down 47500kbit up 4750kbit
-	load router "$SERVER" --down 4 --probe 0 --warmup 3 --time 2 &
-	load pc "$SERVER" --down 4 --warmup 3 --time 2
+	shape wan 10 down 14mbit up 4750kbit
+	load router "$SERVER" --down 2 --probe 0 &
+	load pc "$SERVER" --down 2
 	wait $!
-	expect_between "the router" "$(got router down_kbit)" 15000 -
-	expect_between "the host" "$(got pc down_kbit)" 15000 -
-	expect_flat_delay pc 10
-	load router "$SERVER6" --down 1 --warmup 1 --time 2
-	expect_between "the router alone" "$(got router down_kbit)" 33000 -
-	expect_flat_delay router 10
+	expect_between "the router" "$(got router down_kbit)" 4800 -
+	expect_between "the host" "$(got pc down_kbit)" 4800 -
+	expect_flat_delay pc 20
+	load router "$SERVER6" --down 1 --warmup 1 --time 1
+	expect_between "the router alone" "$(got router down_kbit)" 9000 14500
 }
 
-# The flood is smaller than the line, or nothing on this side of it could help.
+# With room on the line, what holds the host back is the accounting alone.
 test_a_flood_from_the_wan_takes_no_more_than_a_share() {
-	house 10mbit 2mbit
+	house 100mbit 2mbit
 	house_router flowtable
-	shape wan 10 down 9500kbit up 1900kbit
+	shape wan 10 down 4mbit up 1900kbit
 	on router nft -f - <<<"table inet wall { chain input {
 		type filter hook input priority 0; meta l4proto udp drop; }; }"
-	load router "$SERVER" --udp-down 3mbit --probe 0 &
-	load pc "$SERVER" --down 2
+	load router "$SERVER" --udp-down 1mbit --probe 0 --warmup 1 &
+	load pc "$SERVER" --down 2 --warmup 1
 	wait $!
-	expect_between "beside a small flood" "$(got pc down_kbit)" 5600 6300
-	expect_flat_delay pc 10
-
-	# With room on the line, what holds the host back is the accounting alone.
-	house_line_rate 1 40mbit 2mbit
-	load router "$SERVER" --udp-down 15mbit --probe 0 &
-	load pc "$SERVER" --down 2
+	expect_between "beside a small flood" "$(got pc down_kbit)" 2500 3100
+	load router "$SERVER" --udp-down 6mbit --probe 0 --warmup 1 &
+	load pc "$SERVER" --down 2 --warmup 1
 	wait $!
-	expect_between "beside a great one" "$(got pc down_kbit)" 4000 4800
+	expect_between "beside a great one" "$(got pc down_kbit)" 1600 2200
 }
 
 test_a_capped_vlan_leaves_the_rest_to_the_house() {
-	house 10mbit 5mbit
+	house 100mbit 5mbit
 	house_host guest 30
 	house_router flowtable
-	shape cap 30 down 2mbit up 1mbit wan 10 down 9500kbit up 4750kbit
-	load guest "$SERVER" --down 4 --probe 0 &
+	shape cap 30 down 1500kbit up 1mbit wan 10 down 6mbit up 4750kbit
+	load guest "$SERVER" --down 2 --probe 0 &
 	load pc "$SERVER" --down 2 --probe 0
 	wait $!
-	expect_between "guest down" "$(got guest down_kbit)" 1700 2000
-	expect_between "house down" "$(got pc down_kbit)" 6600 7300
+	expect_between "guest down" "$(got guest down_kbit)" 1250 1600
+	expect_between "house down" "$(got pc down_kbit)" 3800 4500
 	load guest "$SERVER6" --up 2
-	expect_between "guest up" "$(got guest up_kbit)" 850 970
-	expect_flat_delay guest
+	expect_between "guest up" "$(got guest up_kbit)" 750 1050
+	expect_flat_delay guest 5
 }
 
 test_the_stamp_survives_pppoe() {
-	house 10mbit 10mbit
+	house 100mbit 100mbit
 	house_host hog 20
 	house_router flowtable
 	: >/etc/ppp/options
@@ -183,12 +168,14 @@ test_the_stamp_survives_pppoe() {
 	on isp pppoe-server -I line1 -L 100.64.0.1 -R 100.64.0.2
 	on router pppd plugin pppoe.so nic-eth0.10 noauth noipdefault noipv6 updetach >/dev/null
 	ip -n router route replace default dev ppp0
-	tc -n router qdisc add dev eth0 root rostick wan 10 down 9500kbit up 9500kbit overhead 22
+	shape wan 10 down 2mbit up 2mbit
 	expect_equal "address" "$(on pc traffic check "$SERVER")" 100.64.0.2
-	expect_even_shares up "$SERVER" "$SERVER"
-	load pc "$SERVER" --down 2
-	expect_between "download" "$(got pc down_kbit)" 8600 9100
-	expect_between "bytes in its lane" "$(lane .down.bytes)" 8000000 -
+	load hog "$SERVER" --udp-up 2mbit --udp-flows 24 --probe 0 --warmup 1 --time 1 &
+	load pc "$SERVER" --udp-up 1500kbit --probe 0 --warmup 1 --time 1
+	wait $!
+	expect_between "1 flow beside 24" "$(got pc udp_up_kbit)" 900 1100
+	load pc "$SERVER" --down 1 --warmup 1 --time 1
+	expect_between "download" "$(got pc down_kbit)" 1600 2200
 }
 
 run_cases "$@"

@@ -25,10 +25,19 @@ TEST(hosts_share_first_then_their_flows)
 		{ { LAN, 2, .pppoe = true }, GREEDY, .flows = 30 },
 	};
 
-	rig_start(0, LINE);
+	rig_start(LINE, LINE);
 	RUN_STREAMS(streams, 2 * SEC);
 	EXPECT_NEAR(LINE / 4, streams[0].rate, 5);
 	EXPECT_NEAR(LINE / 4, streams[1].rate, 5);
+	EXPECT_NEAR(LINE / 2, streams[2].rate, 5);
+
+	/* Downloads pay for their drops too, so marks keep this exact. */
+	for (size_t i = 0; i < ARRAY_SIZE(streams); i++) {
+		streams[i].frame.vlan = WAN;
+		streams[i].frame.tos = ECT0;
+	}
+	RUN_STREAMS(streams, 2 * SEC);
+	EXPECT_NEAR(LINE / 2, streams[0].rate + streams[1].rate, 5);
 	EXPECT_NEAR(LINE / 2, streams[2].rate, 5);
 }
 

@@ -6,6 +6,8 @@
 #include "rig.h"
 
 #define STREAM_LENGTH 1000
+#define ECT1 1
+#define ECT0 2
 #define ECN_MASK 3
 #define ECN_CE 3
 
