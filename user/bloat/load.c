@@ -20,6 +20,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Newer headers warn unless told what their own build found. */
+#define HAVE_STDATOMIC_H 1
 #include <iperf_api.h>
 
 #include "bloat/load.h"
