@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # A grid of results, with a row for each scenario and a column for each peer.
-# Arguments narrow it: "cpu.bench gro cake rostick" measures two cells.
+# Arguments narrow it: "cpu.bench gro cake rostick" measures two cells. With
+# ROSTICK_RESUME set, what an earlier run measured is not measured again.
 
 # shellcheck source=selftests/bench/bench.sh
 . "${BASH_SOURCE[0]%/*}/bench.sh"
@@ -32,6 +33,18 @@ narrow() {
 	done
 	((${#rows[@]} == 0)) || ROWS=("${rows[@]}")
 	((${#peers[@]} == 0)) || PEERS=("${peers[@]}")
+}
+
+# kept NAME COMMAND...: the output of COMMAND, which is kept for a resumed run.
+kept() {
+	local file=$SELFTESTS/../.build/out/bench/cells/${BENCH##*/}-${1// /-}
+
+	if [[ ! ${ROSTICK_RESUME-} || ! -e $file ]]; then
+		mkdir -p "${file%/*}"
+		"${@:2}" >"$file.new"
+		mv "$file.new" "$file"
+	fi
+	cat "$file"
 }
 
 # result ROW PEER NAME
