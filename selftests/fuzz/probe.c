@@ -19,15 +19,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		require(!socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));
 	echo.fd = pair[0];
 	echo.raw = data[0] & 1;
+	echo.timestamps = (data[0] & 0xb) == 9;
 	echo.peer.any.sa_family = data[0] & 2 ? AF_INET6 : AF_INET;
 	require(!setsockopt(echo.fd, SOL_SOCKET, SO_TIMESTAMPNS,
 			    &(int){ data[0] & 4 }, sizeof(int)));
 	require(send(pair[1], data + 1, size - 1, 0) >= 0);
 
 	if (echo_receive(&echo, &seq, &arrived)) {
-		const uint32_t ours[] = { TOKEN, seq };
+		const uint32_t echoed[] = { TOKEN, seq }, stamped = TOKEN ^ seq;
 
-		require(memmem(data + 1, size - 1, ours, sizeof(ours)));
+		require(echo.timestamps ?
+				memmem(data, size, &stamped, sizeof(stamped)) :
+				memmem(data, size, echoed, sizeof(echoed)));
 		require(arrived <= clock_now());
 	}
 	return 0;
