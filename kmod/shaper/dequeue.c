@@ -5,6 +5,13 @@
 /* A flow that needs signals faster than this is not being slowed by them. */
 #define RESPONSIVE_COUNT 16
 
+/* The kernel would count an aggregate from a virtual card as no frames. */
+static inline void count_sent(struct Qdisc *sch, const struct sk_buff *skb)
+{
+	_bstats_update(&sch->bstats, qdisc_pkt_len(skb),
+		       packet_cb(skb)->frames);
+}
+
 static bool mark(const struct flow *flow, struct sk_buff *skb)
 {
 	const struct packet_cb *cb = packet_cb(skb);
@@ -80,7 +87,7 @@ static struct sk_buff *lane_dequeue(struct shaper *q, struct lane *lane)
 	delay = min_t(u64, q->now - packet_cb(skb)->arrived, U32_MAX);
 	charge_sent(q, flow->share, skb, delay / 1000);
 	fair_charge(flow, packet_cb(skb)->charge);
-	qdisc_bstats_update(q->sch, skb);
+	count_sent(q->sch, skb);
 	flow_remove(q, flow, skb);
 	if (express)
 		fair_offer_express(flow, true);
@@ -136,8 +143,11 @@ static noinline struct sk_buff *dequeue_busy(struct shaper *q)
 struct sk_buff *shaper_dequeue(struct Qdisc *sch)
 {
 	struct shaper *q = qdisc_priv(sch);
+	struct sk_buff *skb = __qdisc_dequeue_head(&sch->q);
 
-	if (sch->q.head)
-		return qdisc_dequeue_head(sch);
-	return q->busy ? dequeue_busy(q) : NULL;
+	if (!skb)
+		return q->busy ? dequeue_busy(q) : NULL;
+	qdisc_qstats_backlog_dec(sch, skb);
+	count_sent(sch, skb);
+	return skb;
 }
