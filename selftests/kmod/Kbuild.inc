@@ -1,3 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Only the guests' builds ask for this.
 obj-$(TEST_MODULES) += selftests/kmod/rostick_nic.o
+ifeq ($(CONFIG_UML)$(CONFIG_KASAN),yy)
+obj-$(TEST_MODULES) += selftests/kmod/rostick_shadow.o
+endif
