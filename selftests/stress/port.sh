@@ -54,6 +54,20 @@ test_a_stall_keeps_to_the_memory_limit_and_ends_in_no_burst() {
 	expect_between "memory" "${ACCOUNT[peak]}" $((240 << 10)) $((256 << 10))
 }
 
+# TCP says that its ACKs take two bytes, so as not to be throttled by them.
+test_the_routers_own_acks_count_against_the_limit() {
+	local held
+
+	shaper add wan 10 ack-thinning off
+	on router traffic run "$SERVER" --down 1 --probe 0 --warmup 0 --time 0.5 >/dev/null &
+	sleep 0.3
+	nic router eth0 stalled 1
+	sleep 0.15
+	held=$(tc -n router -s -j qdisc show dev eth0 root)
+	expect_between "ACKs held" "$(jq '.[0].qlen' <<<"$held")" 10 -
+	expect_between "bytes for each" "$(jq '.[0] | .memory_used / .qlen' <<<"$held")" 256 -
+}
+
 test_the_other_transmit_queues_do_not_matter() {
 	local run
 
