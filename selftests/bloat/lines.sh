@@ -61,12 +61,14 @@ test_ipv6_and_the_rates_to_try() {
 test_throughput_is_what_iperf3_finds() {
 	local way own
 
+	# iperf3 counts the pauses at a test's end, and 3.18 only whole blocks.
+	export UNSPIN_MICROSECONDS=4000
 	path 8mbit 4mbit
 	batch tc gateway "qdisc add dev "{lan,wan}" parent 1:1 pfifo limit 20"
 	iperf3_server
 	bloat "$SERVER" --time 4 --json >run.json
 	for way in down up; do
-		own=$(unspun pc iperf3 -c "$SERVER" -P 4 -t 4 -J "--$([[ $way == up ]] && echo version4 || echo reverse)" |
+		own=$(unspun pc iperf3 -c "$SERVER" -P 4 -l 8K -O 1 -t 3 -J "--$([[ $way == up ]] && echo version4 || echo reverse)" |
 			jq '.end.sum_received.bits_per_second / 1e6')
 		expect_between "$way over iperf3's" "$(jq ".${way}load.${way}_mbit / $own" run.json)" 0.97 1.03
 		sleep 1

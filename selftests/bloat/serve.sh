@@ -27,7 +27,7 @@ test_serves_both_clients_and_stops() {
 
 # vanish COMMAND...: starts a client, which then goes without a FIN or a reset.
 vanish() {
-	in_background pc "$@" >/dev/null 2>&1
+	in_background pc "$@" >&2
 	sleep 1.5
 	on pc nft "add table ip t; add chain ip t c { type filter hook output priority 0; };
 		add rule ip t c tcp sport $FIRST_PORT-$((FIRST_PORT + 99)) drop"
@@ -43,6 +43,7 @@ use_ports() {
 expect_recovery() {
 	sleep 6
 	expect_exit 0 receiver unspun pc timeout 5 iperf3 -c "$SERVER" -t 1
+	sleep 1
 }
 
 test_recovers_from_vanished_clients() {
