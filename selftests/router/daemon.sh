@@ -85,7 +85,7 @@ test_the_trunk_rate_follows_the_ports_speed() {
 }
 
 test_a_saved_router_returns_at_boot_even_after_a_bad_edit() {
-	local before
+	local before edit
 
 	set_up 20 --down 9mbit --forward tcp:80:192.168.20.5:80 --save
 	before=$(outline)
@@ -94,10 +94,19 @@ test_a_saved_router_returns_at_boot_even_after_a_bad_edit() {
 	within 2 reaches pc "$SERVER"
 	wait $! || true
 	expect_outline "after SIGTERM" "$before"
-	echo "dwon = 8mbit" >>/etc/rostick.conf
-	expect_exit 1 "rostick.conf, line [0-9]+: 'dwon'" router check
-	rm /run/rostick/*/running.conf
-	expect_exit 0 "using the last config that worked" router daemon --detach
+	router setup
+	cp /etc/rostick.conf good
+	for edit in 's/down/dwon/' 's/192.168.20.5/192.168.2.5/' 's/lan 20/lan 21/; s/20\.5/21.5/'; do
+		sed "$edit" good >/etc/rostick.conf
+		# The first two are refused; the third is never confirmed.
+		router setup --confirm-within 1 || true
+		sleep 2
+		expect_exit 1 "rostick.conf.*a boot uses the last config that worked" router check
+		kill_daemon
+		rm /run/rostick/*/running.conf
+		expect_exit 0 "using the last config that worked" router daemon --detach
+	done
+	within 3 reaches pc "$SERVER"
 }
 
 test_an_unconfirmed_change_is_undone_though_the_login_dies() {

@@ -15,7 +15,8 @@ prepare() {
 
 # The first line's address is fixed, and the second's is leased.
 set_up_both() {
-	router setup eth0 10,11 20 --wan 10=198.51.100.2/24 --gateway 10=198.51.100.1 --no-dhcp --ipv6 no \
+	router setup eth0 10,11 20 --no-dhcp --ipv6 no --lan 20=2001:db8:20::1/64 \
+		--wan 10=198.51.100.2/24,2001:db8:a1::2/64 --gateway 10=198.51.100.1,2001:db8:a1::1 \
 		--down 10=9500kbit --down 11=3800kbit --up 10=1900kbit --up 11=1900kbit --overhead 14 "$@"
 	within 20 status_is '.wans[1].addresses' '["198.51.101.2/24"]'
 	sleep 3
@@ -60,6 +61,7 @@ test_a_silent_modem_is_left_and_used_again() {
 	sleep 2.9
 	expect_equal "within 3 s" "$(lines_used 4)" "4 101"
 	expect_equal "the router's own" "$(on router traffic check "$SERVER")" 198.51.101.2
+	expect_exit 1 unreachable on pc traffic check "$SERVER6"
 	expect_exit 1 "WAN 10 does not answer" router check
 	wait $!
 	run=$(<call)
@@ -67,6 +69,7 @@ test_a_silent_modem_is_left_and_used_again() {
 	house_line_restore 1
 	sleep 5
 	expect_equal "when it is back" "$(lines_used 7)" "5 100, 2 101"
+	reaches pc "$SERVER6"
 }
 
 test_a_standby_is_used_only_in_need() {

@@ -10,9 +10,9 @@
 #include "daemon/keeper.h"
 #include "daemon/loop.h"
 #include "router/process.h"
+#include "router/saved.h"
 #include "router/service.h"
 #include "router/trial.h"
-#include "router/vet.h"
 
 static const char help[] =
 	"usage: rostick daemon [--detach]\n\n"
@@ -26,21 +26,11 @@ static const char help[] =
 static int adopt_saved_config(void)
 {
 	static struct config config;
-	struct router router = { 0 };
-	int err;
 
 	if (state_has(STATE_RUNNING) || trial_read().pending)
 		return EXIT_SUCCESS;
-	if (service_load_saved(&config))
+	if (saved_load_for_boot(&config))
 		return EXIT_USAGE;
-	if (router_read(&router, &config))
-		err = EXIT_FAILURE;
-	else
-		err = vet_layout(&router) ? EXIT_USAGE : EXIT_SUCCESS;
-	router_release(&router);
-	if (err)
-		return err;
-	service_remember_saved(&config);
 	return state_write_config(STATE_RUNNING, &config) ? EXIT_FAILURE :
 							    EXIT_SUCCESS;
 }

@@ -6,7 +6,6 @@
 #include "report/advice.h"
 #include "report/summary.h"
 #include "router/change.h"
-#include "router/service.h"
 #include "router/state.h"
 
 static void print_outcome(const struct change *change)
@@ -65,15 +64,14 @@ int cmd_setup(int argc, char **argv)
 		.config = &config,
 		.dry_run = request.dry_run,
 		.save = request.save,
-		.pin_addresses = !request.file,
+		.from_saved = request.file &&
+			      !strcmp(request.file, CONFIG_PATH),
+		.pin_addresses = !request.file || request.save,
 		.confirm_seconds = request.confirm_seconds,
 		.plan.log = request.dry_run ? stdout : NULL,
 	};
 	err = change_apply(&change);
 	if (!err) {
-		if (request.file && !strcmp(request.file, CONFIG_PATH) &&
-		    !request.dry_run && !request.confirm_seconds)
-			service_remember_saved(&config);
 		print_outcome(&change);
 		advice_on_setup(&change.router, request.dry_run, print_advice,
 				NULL);

@@ -24,7 +24,7 @@
 static struct config config;
 static struct router router;
 static struct watcher next_pass;
-/* Set for the first pass, and for the one after each command. */
+/* Set at the start and after each command, until a pass succeeds. */
 static bool apply_in_full = true;
 
 /* Short at first, and longer for as long as the trouble keeps coming. */
@@ -105,7 +105,7 @@ static int converge_once(void)
 		return router_read(&router, &config);
 	plan.mode = trunk_is_new() || apply_in_full ? PLAN_APPLY : PLAN_REPAIR;
 	err = converge(&plan, &router, &config);
-	apply_in_full = err && plan.mode == PLAN_APPLY && !*config.trunk;
+	apply_in_full = err && plan.mode == PLAN_APPLY;
 	if (plan.mode == PLAN_REPAIR && plan.network_steps)
 		repairs_add();
 	if (!err && !*config.trunk) {

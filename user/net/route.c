@@ -145,7 +145,7 @@ static int submit_rule(int type, int flags, const struct route_rule *rule)
 		.src_len = rule->source.family ?
 				   address_size(&rule->source) * 8 :
 				   0,
-		.action = FR_ACT_TO_TBL,
+		.action = rule->table ? FR_ACT_TO_TBL : FR_ACT_UNREACHABLE,
 	};
 	struct nl_msg *request =
 		netlink_message(type, flags, &header, sizeof(header));

@@ -25,7 +25,8 @@ struct route_list {
 struct route_rule {
 	uint8_t family;
 	bool skip_default; /* take the table's other routes only */
-	uint32_t priority, table;
+	uint32_t priority;
+	uint32_t table; /* 0 to answer "unreachable" */
 	uint32_t mark; /* under ROUTE_MARK_MASK; 0 for any */
 	struct address source;
 };

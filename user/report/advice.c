@@ -124,6 +124,7 @@ void advice_on_setup(const struct router *router, bool planned, advice_fn give,
 	advise_on_rates(&adviser);
 	advise_on_name_servers(&adviser);
 	advise_on_forward_drops(&adviser);
+	advise_on_next_boot(&adviser);
 }
 
 static void advise_on_shaper(const struct adviser *adviser)
@@ -199,6 +200,7 @@ void advice_on_check(const struct router *router, advice_fn give, void *arg)
 	advise_on_forward_drops(&adviser);
 	advise_on_shaper(&adviser);
 	advise_on_rates(&adviser);
+	advise_on_name_servers(&adviser);
 	advise_on_machine(&adviser);
 	if (!process_id(DAEMON_DIRECTORY))
 		advise(&adviser, ADVICE_WARNING,

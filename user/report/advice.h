@@ -35,6 +35,7 @@ void advise(const struct adviser *adviser, enum advice_weight weight,
 void advise_on_network(const struct adviser *adviser);
 /* advice_machine.c: other software, and the next boot. */
 void advise_on_forward_drops(const struct adviser *adviser);
+void advise_on_next_boot(const struct adviser *adviser);
 void advise_on_machine(const struct adviser *adviser);
 
 #endif

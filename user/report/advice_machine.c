@@ -9,7 +9,7 @@
 #include "net/shaper.h"
 #include "report/advice.h"
 #include "router/repairs.h"
-#include "router/state.h"
+#include "router/saved.h"
 #include "textfile.h"
 
 #define KERNELS "/lib/modules"
@@ -112,13 +112,44 @@ static void advise_on_next_kernel(const struct adviser *adviser)
 	free(kernels);
 }
 
+static void advise_on_adopted(const struct adviser *adviser,
+			      const struct device *device, uint16_t vlan)
+{
+	if (vlan != VLAN_UNTAGGED && device->link && !device->link->ours)
+		advise(adviser, ADVICE_WARNING,
+		       "something else made %s, but at boot rostick will make that VLAN first\n"
+		       "take it out of the other program's config, or use --shape-only",
+		       device->name);
+}
+
+/* The daemon starts before any other program has made a VLAN or set an address. */
+void advise_on_next_boot(const struct adviser *adviser)
+{
+	const struct router *router = adviser->router;
+
+	if (!router_routes(router) || access(CONFIG_PATH, F_OK))
+		return;
+	for_each_item(uplink, &router->uplinks)
+		advise_on_adopted(adviser, &uplink->vlan, uplink->config->vlan);
+	for_each_item(lan, &router->lans) {
+		advise_on_adopted(adviser, &lan->vlan, lan->config->vlan);
+		if (lan->config->vlan == VLAN_UNTAGGED &&
+		    !lan->config->address.v4.family)
+			advise(adviser, ADVICE_WARNING,
+			       "the untagged LAN may get another address at boot\nadd 'address = %s' to its section",
+			       address_format_with_length(&lan->address).text);
+	}
+}
+
 void advise_on_machine(const struct adviser *adviser)
 {
 	static struct config saved;
 
 	advise_on_managers(adviser);
 	advise_on_next_kernel(adviser);
-	if (!access(CONFIG_PATH, F_OK) && config_load(CONFIG_PATH, &saved))
+	advise_on_next_boot(adviser);
+	if (!access(CONFIG_PATH, F_OK) && saved_load(&saved))
 		advise(adviser, ADVICE_PROBLEM,
-		       "%s\ncorrect it before the next boot", error_text());
+		       "%s\ncorrect it and run 'rostick setup'; until then a boot uses the last config that worked, if there is one",
+		       error_text());
 }

@@ -4,6 +4,7 @@
 #include "router/change.h"
 #include "router/converge.h"
 #include "router/layout.h"
+#include "router/saved.h"
 #include "router/service.h"
 #include "router/state.h"
 #include "router/trial.h"
@@ -59,12 +60,31 @@ static int vet(struct change *change)
 	return vet_machine(router, &running);
 }
 
+static enum trial_outcome outcome_of(const struct change *change)
+{
+	if (change->save)
+		return TRIAL_SAVE;
+	return change->from_saved ? TRIAL_PROVE : TRIAL_KEEP;
+}
+
+static int keep(const struct config *config, enum trial_outcome outcome)
+{
+	if (outcome == TRIAL_SAVE && saved_write(config))
+		return -1;
+	if (outcome == TRIAL_SAVE)
+		service_enable();
+	if (outcome == TRIAL_PROVE)
+		saved_proven();
+	trial_end();
+	return 0;
+}
+
 /* The record of what runs comes last, so a killed setup leaves the old one. */
 static int commit(struct change *change)
 {
 	const uint32_t seconds = change->confirm_seconds;
 
-	if (seconds && (trial_begin(&running, seconds, change->save) ||
+	if (seconds && (trial_begin(&running, seconds, outcome_of(change)) ||
 			service_ensure_daemon()))
 		return -1;
 	if (converge(&change->plan, &change->router, change->config) ||
@@ -73,11 +93,8 @@ static int commit(struct change *change)
 		return -1;
 	/* The time that the change itself took does not count. */
 	if (seconds)
-		return trial_begin(&running, seconds, change->save);
-	if (change->save && service_save(change->config))
-		return -1;
-	trial_end();
-	return 0;
+		return trial_begin(&running, seconds, outcome_of(change));
+	return keep(change->config, outcome_of(change));
 }
 
 static int undo(struct router *router, const struct trial *trial)
@@ -100,6 +117,17 @@ static int undo(struct router *router, const struct trial *trial)
 	return error_set("%s", cause);
 }
 
+/* A boot does not vet against the machine, and so must be told. */
+static int refuse_saved(int err)
+{
+	char cause[640];
+
+	snprintf(cause, sizeof(cause), "%s", error_text());
+	saved_begin_trying();
+	error_record("%s", cause);
+	return err;
+}
+
 int change_apply(struct change *change)
 {
 	struct trial trial;
@@ -109,6 +137,8 @@ int change_apply(struct change *change)
 	change->plan.mode = change->dry_run ? PLAN_DRY : PLAN_APPLY;
 	/* Once without the lock, so that a refusal leaves not even that. */
 	err = vet(change);
+	if (err && change->from_saved && !change->dry_run)
+		return refuse_saved(err);
 	if (err || change->dry_run)
 		return err   ?:
 			       converge(&change->plan, &change->router,
@@ -117,6 +147,8 @@ int change_apply(struct change *change)
 		return -1;
 	trial = trial_read();
 	err = vet(change);
+	if (!err && change->from_saved)
+		saved_begin_trying();
 	if (!err && commit(change))
 		err = undo(&change->router, &trial);
 	return finish(&signals, err);
@@ -129,12 +161,12 @@ static int confirm(bool *saved)
 	if (!trial.pending)
 		return error_set(
 			"no change is waiting to be confirmed; if its time ran out, run setup again");
-	*saved = trial.save;
-	if (trial.save && (state_read_config(STATE_RUNNING, &running) ||
-			   (*running.trunk && service_save(&running))))
+	if (state_read_config(STATE_RUNNING, &running))
 		return -1;
-	trial_end();
-	return 0;
+	if (!*running.trunk)
+		return error_set("the setup was cut short; run it again");
+	*saved = trial.outcome == TRIAL_SAVE;
+	return keep(&running, trial.outcome);
 }
 
 int change_confirm(bool *saved)

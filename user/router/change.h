@@ -11,6 +11,7 @@
 struct change {
 	struct config *config;
 	bool dry_run, save;
+	bool from_saved; /* @config is what CONFIG_PATH says */
 	bool pin_addresses; /* write those that were chosen into @config */
 	uint32_t confirm_seconds; /* 0 to keep it unasked */
 

@@ -130,11 +130,14 @@ static void want_family(struct routing *wanted, const struct plan *plan,
 {
 	const bool several = family == AF_INET && router->uplinks.count > 1;
 	const struct uplink *preferred = preferred_for(router, family);
-	bool ruled;
+	bool ruled, failed;
 
 	if (!preferred)
 		return;
-	ruled = want_foreign_tables(wanted, router, family) || several;
+	/* IPv6 cannot move to another line, but devices can be told so at once. */
+	failed = preferred->silent && !preferred->in_use;
+	ruled = want_foreign_tables(wanted, router, family) || several ||
+		failed;
 	for_each_item(uplink, &router->uplinks) {
 		const struct route *route = route_of(uplink, family);
 		const uint32_t table = TABLE_UPLINK + uplink->number;
@@ -157,10 +160,13 @@ static void want_family(struct routing *wanted, const struct plan *plan,
 	}
 	if (ruled)
 		want_rule(wanted,
-			  (struct route_rule){ .family = family,
-					       .priority = PRIORITY_OTHERWISE,
-					       .table = TABLE_UPLINK +
-							preferred->number });
+			  (struct route_rule){
+				  .family = family,
+				  .priority = PRIORITY_OTHERWISE,
+				  .table = failed ?
+						   0 :
+						   TABLE_UPLINK +
+							   preferred->number });
 	if (ruled)
 		want_rule(wanted,
 			  (struct route_rule){ .family = family,

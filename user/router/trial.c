@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "bloat/clock.h"
@@ -8,7 +7,7 @@
 #include "router/trial.h"
 #include "textfile.h"
 
-/* "DEADLINE keep" or "DEADLINE save". It is written last and removed first. */
+/* "DEADLINE OUTCOME". It is written last and removed first. */
 #define TRIAL "trial"
 #define BEFORE "before.conf"
 
@@ -17,9 +16,13 @@ struct trial trial_read(void)
 	char *text = textfile_read(state_path(TRIAL).text, 64, NULL);
 	struct trial trial = { 0 };
 
-	if (text)
-		trial = (struct trial){ true, strstr(text, "save"),
-					strtod(text, NULL) };
+	if (text) {
+		char *rest;
+
+		trial.pending = true;
+		trial.deadline = strtod(text, &rest);
+		trial.outcome = strtoul(rest, NULL, 10);
+	}
 	free(text);
 	return trial;
 }
@@ -27,9 +30,8 @@ struct trial trial_read(void)
 int trial_write(const struct trial *trial)
 {
 	char text[64];
-	const int size = snprintf(text, sizeof(text), "%.3f %s\n",
-				  trial->deadline,
-				  trial->save ? "save" : "keep");
+	const int size = snprintf(text, sizeof(text), "%.3f %d\n",
+				  trial->deadline, trial->outcome);
 
 	if (trial->pending)
 		return textfile_write(state_path(TRIAL).text, text, size, 0644);
@@ -37,9 +39,10 @@ int trial_write(const struct trial *trial)
 	return 0;
 }
 
-int trial_begin(const struct config *before, uint32_t seconds, bool save)
+int trial_begin(const struct config *before, uint32_t seconds,
+		enum trial_outcome outcome)
 {
-	const struct trial trial = { true, save, clock_now() + seconds };
+	const struct trial trial = { true, outcome, clock_now() + seconds };
 
 	if (!trial_read().pending && state_write_config(BEFORE, before))
 		return -1;

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config/file.h"
+#include "router/saved.h"
+#include "router/state.h"
+#include "router/vet.h"
+#include "textfile.h"
+
+#define LAST_GOOD "last-good.conf"
+#define UNPROVEN "unproven.conf"
+
+static int render(const struct config *config, struct text *text)
+{
+	if (text_open(text))
+		return -1;
+	config_write(text->out, config);
+	return text_close(text);
+}
+
+/* Then the file stays as it is, with its owner's comments. */
+static bool says_the_same(const char *path, const struct text *wanted)
+{
+	static struct config saved;
+	struct text text = { 0 };
+	const bool same = !config_load(path, &saved) &&
+			  !render(&saved, &text) &&
+			  !strcmp(text.data, wanted->data);
+
+	free(text.data);
+	return same;
+}
+
+static int replace_saved(const struct text *text)
+{
+	char path[PATH_MAX], *before;
+	size_t size;
+	int err = 0;
+
+	if (!realpath(CONFIG_PATH, path))
+		snprintf(path, sizeof(path), CONFIG_PATH);
+	if (says_the_same(path, text))
+		return 0;
+	before = textfile_read(path, CONFIG_FILE_MAX, &size);
+	if (before)
+		err = textfile_write(CONFIG_PATH ".old", before, size, 0644);
+	free(before);
+	return err ?: textfile_write(path, text->data, text->size, 0644);
+}
+
+int saved_write(const struct config *config)
+{
+	struct text text;
+	const int err = render(config, &text) ?: replace_saved(&text);
+
+	free(text.data);
+	if (err)
+		return -1;
+	saved_begin_trying();
+	saved_proven();
+	return 0;
+}
+
+static bool is_same_as(const char *copy)
+{
+	size_t size;
+	char *text = textfile_read(CONFIG_PATH, CONFIG_FILE_MAX, &size);
+	const bool same = text && textfile_holds(state_lasting_path(copy).text,
+						 text, size);
+
+	free(text);
+	return same;
+}
+
+/* The copies are a safeguard, and a router can do without them. */
+void saved_begin_trying(void)
+{
+	const struct path unproven = state_lasting_path(UNPROVEN);
+	size_t size;
+	char *text = textfile_read(CONFIG_PATH, CONFIG_FILE_MAX, &size);
+
+	if (text && !is_same_as(LAST_GOOD))
+		textfile_write(unproven.text, text, size, 0644);
+	else
+		unlink(unproven.text);
+	free(text);
+}
+
+void saved_proven(void)
+{
+	rename(state_lasting_path(UNPROVEN).text,
+	       state_lasting_path(LAST_GOOD).text);
+}
+
+static int load_usable(const char *path, struct config *config)
+{
+	struct router router = { 0 };
+	int err;
+
+	if (config_load(path, config))
+		return -1;
+	err = router_read(&router, config) || vet_layout(&router) ?
+		      error_prefix("%s", path) :
+		      0;
+	router_release(&router);
+	return err;
+}
+
+int saved_load(struct config *config)
+{
+	if (load_usable(CONFIG_PATH, config))
+		return -1;
+	if (is_same_as(UNPROVEN))
+		return error_set("the last change to " CONFIG_PATH
+				 " was refused, or not confirmed");
+	return 0;
+}
+
+int saved_load_for_boot(struct config *config)
+{
+	const struct path copy = state_lasting_path(LAST_GOOD);
+
+	if (access(CONFIG_PATH, F_OK))
+		return error_set(
+			"there is no " CONFIG_PATH
+			"; make one with 'rostick setup TRUNK WAN_VLAN LAN_VLAN --save'");
+	if (access(copy.text, F_OK))
+		return load_usable(CONFIG_PATH, config);
+	if (!saved_load(config))
+		return 0;
+	notice("%s; using the last config that worked", error_text());
+	return load_usable(copy.text, config);
+}
