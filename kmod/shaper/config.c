@@ -240,13 +240,15 @@ static void set_caps(struct shaper *q, const struct nlattr *list)
 static void help_narrow_upload(struct lane *down, struct lane *up)
 {
 	const struct line *line = &up->line;
-	u64 rate = up->pace.rate;
+	/* A connection keeps its MSS for life, so a dip in the rate is ignored. */
+	u64 rate = line->ceiling[UP] ?: up->pace.rate;
 	s64 frame = div_u64(rate * SLOW_FRAME_MS, 8 * MSEC_PER_SEC);
 	s64 mss = max_t(s64, frame - line->overhead - 40, MIN_MSS);
 
 	down->mss = rate && mss < FULL_MSS && !line->keep_mss ? mss : 0;
 	if (line->ack_thinning == ROSTICK_ACK_THINNING_AUTO)
-		up->thin_acks = rate && down->pace.rate >= CROWDED_RATIO * rate;
+		up->thin_acks = rate && down->pace.rate / CROWDED_RATIO >=
+						up->pace.rate;
 	else
 		up->thin_acks = line->ack_thinning == ROSTICK_ACK_THINNING_ON;
 }

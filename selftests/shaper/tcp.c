@@ -168,6 +168,7 @@ TEST(a_slow_upload_gets_a_smaller_mss)
 	rig.config.uplinks[0].keep_mss = false;
 	rig.config.uplinks[0].up = 2 * MBIT;
 	rig_apply();
+	ASSERT_EQ(0, shaper_adapt(rig.ifindex, WAN, 0, 500 * KBIT));
 	EXPECT_EQ(1460, mss_after(down, 1460, 0));
 }
 
