@@ -14,8 +14,8 @@
 #include "packet.h"
 
 #define MAX_DEBT_NS (50 * NSEC_PER_MSEC)
-/* Shorter packets are answers and ACKs, which it would not help to drop. */
-#define BULK_BYTES 512
+/* Shorter packets are DNS and ACKs, which it would not help to drop. */
+#define BULK_BYTES 1200
 
 /*
  * Packets between the stamp and the lane look like strays for a moment. The
