@@ -182,6 +182,31 @@ TEST_F(line, route_change_spares_a_call)
 	EXPECT_EQ(MOVE_NONE, COURSE.move);
 }
 
+/* As in a handover between masts: the delay climbs, and is gone again. */
+TEST_F(line, passing_spike_is_not_the_capacity)
+{
+	LINE.steady = 2 * MBIT;
+	model_run(&model, 5);
+	for (int step = 0; step < 10; step++) {
+		model.base += 0.01;
+		model_run(&model, 0.1);
+	}
+	model.base -= 0.1;
+	model_run(&model, 2);
+	EXPECT_WITHIN(COURSE.ceiling, COURSE.rate, INFINITY);
+}
+
+/* Only an upload can be held below what a sender that heeds nothing offers. */
+TEST(line_falls_below_a_light_load)
+{
+	model_start(&model, 0.95, 2);
+	model.ways[UP].steady = 5 * MBIT;
+	model_run(&model, 5);
+	model.ways[UP].capacity = 4 * MBIT;
+	model_run(&model, 5);
+	EXPECT_WITHIN(0, model_run(&model, 10).added.p95, 30);
+}
+
 TEST_F(line, one_slow_target)
 {
 	load(WAY);

@@ -64,6 +64,7 @@
 #define TURN 0.5
 #define SAME_CAPACITY 0.08
 #define REST_MAX 8.0
+#define DOUBT 10.0
 
 void control_start(struct control *control, const double ceilings[DIRECTIONS],
 		   const double rates[DIRECTIONS])
@@ -213,6 +214,9 @@ static void open_trial(struct control *control, int way,
 
 	course->trial = (struct cut_trial){ .open = true,
 					    .old_rate = limit(course->rate) };
+	course->trial.doubtful = fullness(course) <= HEAVY_SHARE &&
+				 !load_has_changed(control, way) &&
+				 control->now >= course->doubted_until;
 	cut(control, way, fmin(delivered(control, way), limit(course->rate)),
 	    standing);
 	await_effect(control, way, standing);
@@ -227,6 +231,12 @@ static void settle(struct control *control, int way)
 			  SAME_CAPACITY * capacity;
 
 	course->trial.open = false;
+	/* The delay may have passed by itself. A real queue will be back at once. */
+	if (course->trial.doubtful) {
+		course->doubted_until = control->now + DOUBT;
+		move(control, way, course->trial.old_rate, MOVE_NOT_OURS);
+		return;
+	}
 	course->capacity = capacity;
 	course->rest = same ? fmin(2 * course->rest + 1, REST_MAX) : 0;
 	course->resting_until = control->now + course->rest;

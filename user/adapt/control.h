@@ -23,6 +23,7 @@ enum move {
 struct cut_trial {
 	bool open;
 	bool helped;
+	bool doubtful; /* the load was light, and as it had been */
 	bool dismissed; /* not to be tried again for the same delay */
 	int failures;
 	double old_rate;
@@ -41,6 +42,7 @@ struct course {
 	double peak; /* the greatest load of late */
 	double rest;
 	double resting_until;
+	double doubted_until; /* a second doubtful cut by then is believed */
 	struct cut_trial trial;
 };
 
