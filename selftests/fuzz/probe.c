@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Replies to probes. The first byte chooses the kind of socket. */
-#include "bloat/clock.h"
 #include "bloat/echo.h"
+#include "clock.h"
 #include "fuzz.h"
 
 #define TOKEN 0x6b636974

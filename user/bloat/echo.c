@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "bloat/clock.h"
 #include "bloat/echo.h"
+#include "clock.h"
 
 /* From <linux/icmp.h>, which cannot be included beside the C library's headers. */
 #define RAW_ICMP_FILTER 1

@@ -11,8 +11,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "bloat/clock.h"
 #include "bloat/flows.h"
+#include "clock.h"
 
 #define FDS_MAX 1024
 #define FDS_GAP_MAX \

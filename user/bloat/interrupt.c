@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "bloat/clock.h"
 #include "bloat/interrupt.h"
+#include "clock.h"
 #include "error.h"
 
 static volatile sig_atomic_t interrupted;

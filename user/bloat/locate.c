@@ -10,10 +10,10 @@
 
 #include <linux/errqueue.h>
 
-#include "bloat/clock.h"
 #include "bloat/interrupt.h"
 #include "bloat/knock.h"
 #include "bloat/locate.h"
+#include "clock.h"
 #include "config/number.h"
 #include "error.h"
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "bloat/clock.h"
 #include "bloat/interrupt.h"
 #include "bloat/pinger.h"
+#include "clock.h"
 #include "error.h"
 
 /* Not a round number, so as not to keep step with anyone's timer. */

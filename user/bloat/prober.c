@@ -4,10 +4,10 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "bloat/clock.h"
 #include "bloat/echo.h"
 #include "bloat/knock.h"
 #include "bloat/prober.h"
+#include "clock.h"
 #include "error.h"
 
 /* How many later probes may be sent before one is forgotten. A knock holds a socket. */

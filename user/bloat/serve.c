@@ -5,10 +5,10 @@
  * process of its own, which is replaced when it ends or its connections fall
  * silent.
  */
-#include "bloat/clock.h"
 #include "bloat/interrupt.h"
 #include "bloat/load.h"
 #include "bloat/serve.h"
+#include "clock.h"
 #include "error.h"
 
 #define SILENCE_PATIENCE 5 /* seconds */

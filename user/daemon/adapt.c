@@ -4,7 +4,7 @@
 #include "adapt/record.h"
 #include "adapt/scout.h"
 #include "array.h"
-#include "bloat/clock.h"
+#include "clock.h"
 #include "daemon/adapt.h"
 #include "daemon/loop.h"
 #include "error.h"

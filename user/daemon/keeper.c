@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bloat/clock.h"
+#include "clock.h"
 #include "daemon/adapt.h"
 #include "daemon/events.h"
 #include "daemon/health.h"

@@ -5,7 +5,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "bloat/clock.h"
+#include "clock.h"
 #include "daemon/loop.h"
 #include "error.h"
 

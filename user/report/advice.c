@@ -5,7 +5,7 @@
 
 #include "adapt/record.h"
 #include "array.h"
-#include "bloat/clock.h"
+#include "clock.h"
 #include "net/shaper.h"
 #include "report/advice.h"
 #include "report/summary.h"

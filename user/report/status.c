@@ -4,8 +4,8 @@
 
 #include "adapt/record.h"
 #include "array.h"
-#include "bloat/clock.h"
 #include "bond/report.h"
+#include "clock.h"
 #include "net/port.h"
 #include "net/shaper.h"
 #include "report/status.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "bloat/clock.h"
+#include "clock.h"
 #include "router/repairs.h"
 #include "router/state.h"
 #include "textfile.h"

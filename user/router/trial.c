@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bloat/clock.h"
+#include "clock.h"
 #include "router/state.h"
 #include "router/trial.h"
 #include "textfile.h"

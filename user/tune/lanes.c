@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bloat/clock.h"
+#include "clock.h"
 #include "config/config.h"
 #include "error.h"
 #include "net/shaper.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ROSTICK_BLOAT_CLOCK_H
-#define ROSTICK_BLOAT_CLOCK_H
+#ifndef ROSTICK_CLOCK_H
+#define ROSTICK_CLOCK_H
 
 #include <time.h>
 
