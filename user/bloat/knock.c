@@ -52,8 +52,10 @@ int knock_finish(int fd, double elapsed, double *rtt)
 
 	/* The kernel times an accepted SYN itself; a refusal is an answer too. */
 	*rtt = !reason && info.tcpi_rtt ? info.tcpi_rtt / 1e6 : elapsed;
+	/* After a repeat, only the kernel's own timing shows that the first got through. */
 	if ((reason && reason != ECONNREFUSED) ||
-	    (info.tcpi_total_retrans && elapsed - *rtt > SYN_REPEAT_MIN))
+	    (info.tcpi_total_retrans &&
+	     (reason || !info.tcpi_rtt || elapsed - *rtt > SYN_REPEAT_MIN)))
 		*rtt = -1;
 	return reason;
 }

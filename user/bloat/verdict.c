@@ -151,7 +151,7 @@ static void judge_place(const struct run *run, const struct phase *worst,
 	} else if (share > BLAME_SHARE) {
 		verdict->place = PLACE_LOCAL;
 		find(verdict, "Where",
-		     "between this machine and its router (%s), which usually means Wi-Fi. Test by cable before choosing rates.",
+		     "between this machine and its router (%s), which usually means Wi-Fi. Test by cable, from behind your own router, before choosing rates.",
 		     run->first_hop);
 	} else if (share < 1 - BLAME_SHARE) {
 		verdict->place = PLACE_BEYOND;
