@@ -113,7 +113,7 @@ bool echo_send(const struct echo *echo, uint32_t seq)
 		.type = request_type(echo),
 		.id = (uint16_t)echo->token,
 		.short_seq = htons((uint16_t)seq),
-		.stamp = { seq ^ echo->token },
+		.stamp.masked_seq = seq ^ echo->token,
 	};
 
 	if (!echo->timestamps) {
