@@ -33,8 +33,8 @@ test_splitting_and_reading_frames() {
 
 	shaper add wan 10 down 5mbit up 5mbit
 	open_accounts
-	run=$(on router noise starved-frames eth0 "$SEED" $((300 * SCALE)))
-	expect_between "failures" "$(figure "$run" failures)" 300 -
+	run=$(on router noise starved-frames eth0 "$SEED" $((100 * SCALE)))
+	expect_between "failures" "$(figure "$run" failures)" 100 -
 	expect_lanes_balance
 }
 

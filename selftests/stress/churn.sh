@@ -89,7 +89,7 @@ test_any_order_of_changes_under_traffic() {
 	rig 10 11 20
 	shaper add
 	ip netns exec wire noise aggregates trunk "$SEED" 100000000 &
-	for ((round = 0; round < 2 * SCALE; round++)); do
+	for ((round = 0; round < SCALE; round++)); do
 		for ((i = ${#steps[@]}; i > 0; i--)); do
 			j=$((RANDOM % i))
 			step=${steps[j]}

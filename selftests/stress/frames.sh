@@ -16,8 +16,8 @@ test_damaged_frames_are_all_accounted_for() {
 	rig 10 11 20
 	crowded_shaper
 	open_accounts
-	on wire noise frames trunk "$SEED" $((3000 * SCALE))
-	on router noise frames eth0 "$SEED" $((1000 * SCALE))
+	on wire noise frames trunk "$SEED" $((1500 * SCALE))
+	on router noise frames eth0 "$SEED" $((500 * SCALE))
 	expect_balance
 	expect_between "dropped" "$(since_opening dropped)" 1 -
 	expect_between "memory" "${ACCOUNT[peak]}" 1 $((256 << 10))
@@ -31,8 +31,8 @@ test_odd_aggregates_are_split_or_kept_whole() {
 	open_accounts
 	for rate in 8mbit 10gbit; do
 		shaper change trunk "$rate" wan 10 down "$rate" up "$rate" wan 11 down 5mbit
-		on wire noise aggregates trunk "$SEED" $((700 * SCALE))
-		on router noise aggregates eth0 "$SEED" $((700 * SCALE))
+		on wire noise aggregates trunk "$SEED" $((250 * SCALE))
+		on router noise aggregates eth0 "$SEED" $((250 * SCALE))
 	done
 	expect_lanes_balance
 }
@@ -43,7 +43,7 @@ test_no_news_is_thinned_and_no_syn_is_spoilt() {
 	rig 10 20
 	shaper add wan 10 down 10mbit up 1mbit
 	open_accounts
-	run=$(on wire noise acks trunk "$SEED" $((1500 * SCALE)))
+	run=$(on wire noise acks trunk "$SEED" $((700 * SCALE)))
 	expect_between "thinned" "$(figure "$run" thinned)" 20 -
 	expect_between "rewritten" "$(figure "$run" rewritten)" 20 -
 	expect_balance

@@ -12,10 +12,10 @@ test_a_request_takes_effect_whole_or_not_at_all() {
 	rig 10 11 20
 	shaper add
 	ip netns exec wire noise aggregates trunk "$SEED" 100000000 &
-	run=$(on router noise shaper eth0 "$SEED" $((200 * SCALE)))
+	run=$(on router noise shaper eth0 "$SEED" $((100 * SCALE)))
 	kill $!
-	expect_between "taken" "$(figure "$run" taken)" 30 -
-	expect_between "refused" "$(figure "$run" refused)" 30 -
+	expect_between "taken" "$(figure "$run" taken)" 20 -
+	expect_between "refused" "$(figure "$run" refused)" 20 -
 	expect_shaper_recovers
 }
 

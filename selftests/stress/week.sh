@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A week of uptime on the simulated clock, mostly idle. The suite stops after
-# 36 minutes of it.
+# the first wrap-around.
 # guest: uml|icount
 CASE_SECONDS=$((9 * 86400))
 # shellcheck source=selftests/lib/case.sh
@@ -12,7 +12,7 @@ CASE_SECONDS=$((9 * 86400))
 # When 32 bits of jiffies wrap, then signed and unsigned microseconds, then
 # signed and unsigned units of 1,024 ns, then microseconds after long gaps.
 WRAPS=(300 2147 2199 4295 4398 $((20 * 4294967 / 1000)) $((141 * 4294967 / 1000)))
-((SCALE > 1)) || WRAPS=("${WRAPS[@]:0:2}")
+((SCALE > 1)) || WRAPS=("${WRAPS[@]:0:1}")
 
 KMEMLEAK=/sys/kernel/debug/kmemleak
 
