@@ -62,6 +62,15 @@ row_adsl() {
 	both_ways --warmup 10 --time 30
 }
 
+# The usual modem's bucket passes two frames in no time. This one takes as long
+# over each as a wire would, so a small packet waits for the frame ahead of it.
+row_wire() {
+	shaped_house "$1" 10 1
+	batch tc modem "qdisc replace dev lan1 root handle 2: netem rate 10mbit limit 200" \
+		"qdisc replace dev dsl1 root handle 2: netem rate 1mbit limit 100"
+	both_ways --warmup 10 --time 30
+}
+
 row_cable() {
 	shaped_house "$1" 900 40
 	both_ways --time 3 --probe 7
