@@ -66,6 +66,10 @@ test_the_routers_own_acks_count_against_the_limit() {
 	held=$(tc -n router -s -j qdisc show dev eth0 root)
 	expect_between "ACKs held" "$(jq '.[0].qlen' <<<"$held")" 10 -
 	expect_between "bytes for each" "$(jq '.[0] | .memory_used / .qlen' <<<"$held")" 256 -
+	# A connection that cannot close would keep its namespace, and the cable.
+	nic router eth0 stalled 0
+	wait $!
+	sleep 1
 }
 
 test_the_other_transmit_queues_do_not_matter() {
