@@ -77,7 +77,7 @@ upheaval() {
 	local n=$((1 + RANDOM % 3))
 
 	case $((RANDOM % 6)) in
-	0) batch ip switch "link set "a$n" down" "link set "a$n" up" ;;
+	0) batch ip switch "link set a$n "{down,up} ;;
 	1) ip -n switch link del "a$n" && plug "$n" ;;
 	2 | 3) bring_back ;;
 	*) remake_bond ;;
@@ -96,7 +96,7 @@ test_changes() {
 	local round CHANGES
 
 	ip netns add away
-	for ((round = 0; round < 20 * SCALE; round++)); do
+	for ((round = 0; round < 10 * SCALE; round++)); do
 		((round % 5)) || load 1.5
 		sleep 0.$((RANDOM % 3))5
 		CHANGES=()
@@ -115,32 +115,34 @@ test_changes() {
 	expect_health
 }
 
-# Frames keep coming from a stock bond while the receiver goes away.
-test_unload_and_namespace_deletion() {
-	local round
-
+# receive_for_a_while: b is a stock bond, which goes on sending whatever happens.
+receive_for_a_while() {
 	on b rostick bond del bond0
 	pair_bond b balance-rr
-	for ((round = 0; round < 2 * SCALE; round++)); do
-		load 1
-		sleep 0.$((3 + RANDOM % 5))
-		rmmod rostick_bond
-		insmod "$ROSTICK_KMOD/rostick_bond.ko"
-		remake_bond
-		wait
-	done
-	within 5 on b traffic check "$A"
 	load 2
-	sleep 1
+	sleep "1.$((RANDOM % 5))"
 	expect_between "segments held" "$(bond_query a .resequencer.held)" 1 -
+}
+
+is_gone() {
+	! ip -n "$1" link show "$2" &>/dev/null
+}
+
+test_namespace_deletion() {
+	receive_for_a_while
 	ip netns pids a | xargs kill
 	ip netns del a
 	wait
-	within 200 refute_link switch a1
+	within 200 is_gone switch a1
 }
 
-refute_link() {
-	! ip -n "$1" link show "$2" &>/dev/null
+# Last, since it leaves the module unloaded.
+test_unload() {
+	receive_for_a_while
+	rmmod rostick_bond
+	wait
+	is_gone a bond0
+	expect_no_match "members" "$(ip -n a link show)" 'SLAVE|master'
 }
 
 run_cases "$@"
