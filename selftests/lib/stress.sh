@@ -102,9 +102,13 @@ read_accounts() {
 	done <<<"$lines"
 }
 
+# On a real clock a stray frame may pass between one counter and the next.
 is_drained() {
+	local before
+
+	before=$(ip -n router -s -j link show eth0)
 	read_accounts
-	((ACCOUNT[held] == 0))
+	[[ $before == *'"tx":{"bytes":'"${ACCOUNT[port_bytes]},"* ]] && ((ACCOUNT[held] == 0))
 }
 
 # expect_drained: nothing is stuck, and no account of what is held has drifted.
