@@ -313,6 +313,8 @@ void bond_setup(struct net_device *dev)
 	dev->flags |= IFF_MASTER;
 	dev->priv_flags |= IFF_NO_QUEUE | IFF_UNICAST_FLT |
 			   IFF_LIVE_ADDR_CHANGE;
+	/* Netpoll sends with interrupts off, which members' queues forbid. */
+	dev->priv_flags |= IFF_DISABLE_NETPOLL;
 	dev->priv_flags &= ~IFF_TX_SKB_SHARING;
 	dev->hw_features = OFFLOADS;
 	dev->hw_enc_features = OFFLOADS;

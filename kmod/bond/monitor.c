@@ -17,10 +17,12 @@ static struct net_device *port_of(struct net_device *dev)
 	return is_vlan_dev(dev) ? vlan_dev_real_dev(dev) : dev;
 }
 
-static bool has_carrier(struct net_device *dev)
+/* A port whose MTU is lowered beneath a VLAN would lose the large frames. */
+static bool is_usable(struct net_device *dev)
 {
 	return netif_running(dev) && netif_carrier_ok(dev) &&
-	       netif_carrier_ok(port_of(dev));
+	       netif_carrier_ok(port_of(dev)) &&
+	       READ_ONCE(port_of(dev)->mtu) >= READ_ONCE(dev->mtu);
 }
 
 /* A port's queue says nothing about one VLAN if another member uses it too. */
@@ -49,7 +51,7 @@ static void set_state(struct member *member, const struct net_device *dev,
 		netdev_info(member->bond->dev, "%s is active\n", dev->name);
 	else
 		netdev_info(member->bond->dev, "%s %s\n", dev->name,
-			    state == ROSTICK_BOND_DOWN ? "has no carrier" :
+			    state == ROSTICK_BOND_DOWN ? "is down" :
 							 "fails the probes");
 }
 
@@ -57,7 +59,7 @@ static enum rostick_bond_state judge(struct net_device *dev, bool silent)
 {
 	if (!dev)
 		return ROSTICK_BOND_ABSENT;
-	if (!has_carrier(dev))
+	if (!is_usable(dev))
 		return ROSTICK_BOND_DOWN;
 	return silent ? ROSTICK_BOND_SILENT : ROSTICK_BOND_ACTIVE;
 }
@@ -110,7 +112,7 @@ static void probe_members(struct bond *bond)
 		const u64 sent =
 			stripe_report(&bond->stripe, member->slot).sent_bytes;
 
-		if (has_carrier(dev))
+		if (is_usable(dev))
 			members[member->slot] = dev;
 		if (sent != member->sent_at_probe)
 			moving |= BIT(member->slot);

@@ -119,6 +119,11 @@ test_refused_mtu_is_undone() {
 	rostick bond add bond0 eth1 eth2.5
 	refute ip link set bond0 mtu 9000
 	expect_equal MTUs "$(describe bond0 eth1 eth2.5 | grep -c 'mtu 1500')" 3
+	sleep 1.2
+	expect_match "a VLAN that fits its port" "$(rostick bond show)" 'eth2.5 +active'
+	ip link set eth2 mtu 1400
+	sleep 0.2
+	expect_match "one that does not" "$(rostick bond show)" 'eth2.5 +down'
 }
 
 test_limits_and_speed_follow_members() {
