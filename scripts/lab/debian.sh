@@ -132,5 +132,6 @@ with_compiler() {
 	bwrap --ro-bind "$root/usr" /usr --symlink usr/bin /bin \
 		--symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev /dev \
 		--proc /proc --tmpfs /tmp --bind "$CACHE" "$CACHE" \
-		--bind "$TOP" "$TOP" --setenv PATH /usr/bin --unsetenv TMPDIR "$@"
+		--bind "$TOP" "$TOP" --setenv PATH /usr/bin --setenv LC_ALL C \
+		--unsetenv TMPDIR "$@"
 }
