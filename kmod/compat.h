@@ -41,8 +41,8 @@ hrtimer_setup(struct hrtimer *timer,
 #ifdef HAVE_NETDEV_LOCK
 #include <net/netdev_lock.h>
 #else
-#define netdev_lock_ops(dev) ASSERT_RTNL()
-#define netdev_unlock_ops(dev) ASSERT_RTNL()
+#define netdev_lock_ops(dev) ((void)(dev))
+#define netdev_unlock_ops(dev) ((void)(dev))
 #endif
 
 /* IFF_SLAVE once did this job. */

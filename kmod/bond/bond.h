@@ -75,10 +75,21 @@ struct bond {
 	     member < (bond)->members + ROSTICK_BOND_MAX_MEMBERS; member++)
 
 /* Those that have a device. Under the RTNL or RCU. */
-#define for_each_joined(member, device, bond)                            \
-	for_each_slot(member, bond)                                      \
-		if (!((device) = rcu_dereference_rtnl((member)->dev))) { \
-		} else
+#define for_each_joined(member, device, bond)                                \
+	for (member = next_joined(bond, (bond)->members, &(device)); member; \
+	     member = next_joined(bond, (member) + 1, &(device)))
+
+static inline struct member *next_joined(const struct bond *bond,
+					 const struct member *from,
+					 struct net_device **dev)
+{
+	for (; from < bond->members + ROSTICK_BOND_MAX_MEMBERS; from++) {
+		*dev = rcu_dereference_rtnl(from->dev);
+		if (*dev)
+			return (struct member *)from;
+	}
+	return NULL;
+}
 
 /* device.c */
 void bond_setup(struct net_device *dev);

@@ -54,7 +54,7 @@ static u32 qdisc_backlog(struct Qdisc *qdisc)
 		return 0;
 	qdisc_qstats_qlen_backlog(qdisc, &packets, &bytes);
 	/* So can a sum of per-CPU counts. */
-	return max((int)bytes, 0);
+	return max_t(int, bytes, 0);
 }
 
 /* Bytes in @dev's qdiscs and in its driver. Called with bottom halves off. */

@@ -101,12 +101,12 @@ static void watch_flow(struct probe *probe, __be32 address, u32 ports,
 		       unsigned int slot)
 {
 	struct probe_candidate *candidate = &probe->candidate;
-	const bool same = data_race(candidate->address == address &&
-				    candidate->ports == ports);
 
 	/* A stale look costs one observation, and saves a lock on every frame. */
-	if (same ? data_race(candidate->slot == slot) :
-		   !data_race(candidate->replaceable))
+	if (data_race(candidate->address == address &&
+				      candidate->ports == ports ?
+			      candidate->slot == slot :
+			      !candidate->replaceable))
 		return;
 	spin_lock(&probe->lock);
 	if (candidate->address != address || candidate->ports != ports)

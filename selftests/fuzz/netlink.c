@@ -69,7 +69,7 @@ static void put_attributes(struct nl_msg *reply, struct recipe *recipe)
 
 		if (step == STEP_NEST && depth < MAX_DEPTH) {
 			nests[depth] = nla_nest_start(reply, type);
-			depth += nests[depth] != NULL;
+			depth += !!nests[depth];
 		} else if (step == STEP_END_NEST && depth) {
 			nla_nest_end_keep_empty(reply, nests[--depth]);
 		} else if (step == STEP_RAW) {

@@ -5,6 +5,7 @@
 # Its name server knows that www.example.com is $SERVER.
 ISP_DNS=203.0.113.1
 PPPOE_USER='home user@isp'
+# shellcheck disable=SC2016 # it must stay text
 PPPOE_PASSWORD='pa ss"wo\rd#$(reboot)'
 
 isp_dnsmasq() {
@@ -25,9 +26,10 @@ isp_dhcp() {
 
 # Sessions on line 1, for the account whose password is then in ./password.
 isp_pppoe() {
+	local escaped=${PPPOE_PASSWORD//\\/\\\\}
+
 	(umask 077 && printf '%s\r\n' "$PPPOE_PASSWORD" >password)
-	printf '"%s" * "%s" *\n' "$PPPOE_USER" "$(sed 's/["\\]/\\&/g' <<<"$PPPOE_PASSWORD")" \
-		>/etc/ppp/chap-secrets
+	printf '"%s" * "%s" *\n' "$PPPOE_USER" "${escaped//\"/\\\"}" >/etc/ppp/chap-secrets
 	printf '%s\n' require-chap "ms-dns $ISP_DNS" +ipv6 "ifname session" nolog \
 		"lcp-echo-interval 5" "lcp-echo-failure 2" >isp.ppp
 	: >/etc/ppp/options

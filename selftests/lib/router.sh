@@ -45,6 +45,7 @@ blocked() {
 
 # Everything about the router that setup might change.
 snapshot() {
+	# shellcheck disable=SC2016 # for the inner shell
 	on router bash -c '
 		ip -d -o link | sed -E "s/ (qdisc|state) \w+//g"
 		ip -o address show scope global | sed "s/valid_lft.*//"
@@ -65,6 +66,7 @@ outline() {
 
 # expect_snapshot WHAT SNAPSHOT
 expect_snapshot() {
+	# shellcheck disable=SC2016 # for the inner shell
 	diff <(echo "$2") <(snapshot) >&2 || fail "$1: the router differs"
 }
 

@@ -98,7 +98,7 @@ test_two_at_once_do_not_interleave() {
 	router setup "${OLD[@]}" &
 	first=$!
 	router setup "${NEW[@]}" &
-	wait $first
+	wait "$first"
 	wait $!
 	now=$(outline)
 	[[ $now == "$old" || $now == "$new" ]] || fail "a mixture: $now"
