@@ -116,9 +116,13 @@ void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
 		drain->cost = max(drain->cost, cost_of(busy_ns, backlog));
 		return;
 	}
-	/* If it ran dry at some point, assume the rate known so far. */
+	/*
+	 * If it ran dry at some point, assume a little more than the rate known
+	 * so far. Else a low estimate would keep it dry, and so stay low.
+	 */
 	if (!busy)
-		busy_ns = clamp(div_u64(left * drain->cost, PSEC_PER_NSEC),
+		busy_ns = clamp(div_u64(left * (drain->cost - drain->cost / 4),
+					PSEC_PER_NSEC),
 				waited_ns, busy_ns);
 	estimate(drain, busy_ns);
 }

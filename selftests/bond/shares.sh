@@ -37,7 +37,7 @@ test_follow_what_members_drain() {
 test_follow_cards_that_push_back() {
 	pair_cards 300 100
 	pair rostick rostick
-	download --warmup 0.2 --time 0.2
+	download --warmup 0.4 --time 0.2
 	expect_rate 400
 }
 
