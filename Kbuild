@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 ccflags-y += -I$(src)/kmod -I$(obj)/.build $(if $(WERROR),-Werror)
 
-include $(wildcard $(src)/kmod/*/Kbuild.inc $(src)/selftests/kmod/Kbuild.inc)
+# ONLY_MODULE=shaper or ONLY_MODULE=bond leaves the other out.
+include $(wildcard $(src)/kmod/$(or $(ONLY_MODULE),*)/Kbuild.inc $(src)/selftests/kmod/Kbuild.inc)
 
 # Stable series and distributions backport, so a version number says little.
 # If kmod/probes/NAME.c compiles against this kernel, compat.h sees HAVE_NAME.
