@@ -27,6 +27,11 @@ static inline double number_at(const json_t *object, const char *key)
 	return json_number_value(json_object_get(object, key));
 }
 
+static inline struct vlan_text vlan_of(const json_t *object)
+{
+	return vlan_format((uint16_t)number_at(object, "vlan"));
+}
+
 static inline bool flag_at(const json_t *object, const char *key)
 {
 	return json_is_true(json_object_get(object, key));

@@ -85,11 +85,6 @@ static void sample(struct family *family, const json_t *value,
 			   &(const struct metric){ name, key, unit, help }, \
 			   false })
 
-static struct vlan_text vlan_of(const json_t *object)
-{
-	return vlan_format((uint16_t)number_at(object, "vlan"));
-}
-
 static const json_t *inner(const json_t *object, const char *outer_key,
 			   const char *key)
 {

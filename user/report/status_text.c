@@ -32,11 +32,6 @@ static struct rate_text rate_at(const json_t *object, const char *key,
 	return out;
 }
 
-static struct vlan_text vlan_of(const json_t *network)
-{
-	return vlan_format((uint16_t)number_at(network, "vlan"));
-}
-
 static void print_trunk(FILE *out, const json_t *trunk)
 {
 	fprintf(out, "%-14s %s", "Port", text_at(trunk, "name"));
