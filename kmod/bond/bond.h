@@ -47,7 +47,10 @@ struct member {
 	enum rostick_bond_state state;
 	u32 failures;
 
-	u64 sent_at_probe; /* the monitor's own */
+	/* The monitor's own: the queue as it was at the last probe. */
+	u64 sent_bytes;
+	u32 backlog;
+	u32 ahead; /* of the probe that is waited for */
 };
 
 struct monitor {

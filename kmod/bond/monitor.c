@@ -101,27 +101,38 @@ void monitor_refresh(struct bond *bond)
 	rcu_read_unlock();
 }
 
+/* Whether the member's queue moves, but has refused a probe or still has it. */
+static bool is_congested(struct member *member, bool refused)
+{
+	const struct stripe_report now =
+		stripe_report(&member->bond->stripe, member->slot);
+	const s64 drained = now.sent_bytes - member->sent_bytes +
+			    member->backlog - now.backlog;
+	const s64 ahead = member->ahead - max_t(s64, drained, 0);
+	const bool waiting = ahead > 0 && now.backlog;
+
+	member->sent_bytes = now.sent_bytes;
+	member->backlog = now.backlog;
+	member->ahead = waiting ? min_t(s64, ahead, now.backlog) : now.backlog;
+	return drained > 0 && (waiting || refused);
+}
+
 static void probe_members(struct bond *bond)
 {
 	struct net_device *members[ROSTICK_BOND_MAX_MEMBERS] = {}, *dev;
+	u8 *refused = &bond->monitor.probes_refused, congested = 0;
 	struct member *member;
-	u8 moving = 0;
 
 	rcu_read_lock();
 	for_each_joined(member, dev, bond) {
-		const u64 sent =
-			stripe_report(&bond->stripe, member->slot).sent_bytes;
+		const u8 bit = BIT(member->slot);
 
 		if (is_usable(dev))
 			members[member->slot] = dev;
-		if (sent != member->sent_at_probe)
-			moving |= BIT(member->slot);
-		member->sent_at_probe = sent;
+		if (is_congested(member, *refused & bit))
+			congested |= bit;
 	}
-	/* A queue that refused the probe but takes other frames is only full. */
-	bond->monitor.probes_refused =
-		probe_round(&bond->probe, bond->dev, members,
-			    bond->monitor.probes_refused & moving);
+	*refused = probe_round(&bond->probe, bond->dev, members, congested);
 	rcu_read_unlock();
 }
 

@@ -230,7 +230,7 @@ static void consider_candidate(struct probe *probe, struct net_device *bond)
 		set_target(probe, question.target);
 }
 
-static void judge_round(struct probe *probe, u8 passed)
+static void judge_round(struct probe *probe, u8 passed, u8 excused)
 {
 	const bool all_answered = probe->answers >= probe->asked;
 
@@ -241,6 +241,8 @@ static void judge_round(struct probe *probe, u8 passed)
 	for (unsigned int slot = 0; slot < ROSTICK_BOND_MAX_MEMBERS; slot++) {
 		u8 *missed = &probe->missed[slot];
 
+		if (excused & ~passed & BIT(slot))
+			continue;
 		*missed = passed & BIT(slot) ? 0 :
 					       min(*missed + 1, SILENT_ROUNDS);
 		if (!*missed)
@@ -251,10 +253,10 @@ static void judge_round(struct probe *probe, u8 passed)
 }
 
 /* Whether to ask in the round that begins. */
-static bool turn_round(struct probe *probe, u8 passed)
+static bool turn_round(struct probe *probe, u8 passed, u8 excused)
 {
 	if (probe->asked || probe->answers)
-		judge_round(probe, passed);
+		judge_round(probe, passed, excused);
 	if (probe->answers)
 		probe->unanswered = 0;
 	else if (++probe->unanswered == AWAY_ROUNDS + AWAY_STRIDE)
@@ -298,7 +300,7 @@ u8 probe_round(struct probe *probe, struct net_device *bond,
 	spin_lock_bh(&probe->lock);
 	if (probe->searching)
 		consider_candidate(probe, bond);
-	if (probe->target && turn_round(probe, heard | excused | ~asking)) {
+	if (probe->target && turn_round(probe, heard | ~asking, excused)) {
 		question.target = probe->target;
 		probe->asked = hweight8(asking);
 	}

@@ -75,6 +75,12 @@ void stripe_set_link(struct stripe *stripe, unsigned int slot,
 	spin_unlock_bh(&stripe->lock);
 }
 
+static u32 link_backlog(const struct stripe_link *link)
+{
+	return drain_backlog(link->dev) +
+	       (link->port ? drain_backlog(link->port) : 0);
+}
+
 struct stripe_report stripe_report(struct stripe *stripe, unsigned int slot)
 {
 	const struct stripe_link *link = &stripe->links[slot];
@@ -85,6 +91,7 @@ struct stripe_report stripe_report(struct stripe *stripe, unsigned int slot)
 	report.rate = report.measured ? drain_invert(link->drain.cost) :
 					link->rate;
 	report.sent_bytes = link->sent_bytes;
+	report.backlog = link->dev ? link_backlog(link) : 0;
 	spin_unlock_bh(&stripe->lock);
 	return report;
 }
@@ -117,9 +124,7 @@ static bool sample_queues(struct stripe *stripe, u64 now)
 		fixed |= link->fixed;
 		if (link->fixed)
 			continue;
-		backlog = drain_backlog(link->dev);
-		if (link->port)
-			backlog += drain_backlog(link->port);
+		backlog = link_backlog(link);
 		drain_sample(&link->drain, backlog, elapsed_ns);
 		queued |= backlog >= DRAIN_BUSY_BYTES;
 	}

@@ -30,6 +30,7 @@ struct stripe {
 struct stripe_report {
 	u64 rate;
 	u64 sent_bytes;
+	u32 backlog; /* 0 while out of the rotation */
 	bool measured;
 };
 

@@ -93,4 +93,21 @@ test_full_queues_condemn_no_member() {
 	expect_equal "failures" "$(bond_query b '[.members[].failures] | add')" 0
 }
 
+# The slow link's probes wait behind a burst, while the others' are answered.
+test_a_long_queue_condemns_no_member() {
+	pair_links 2
+	pair_shape 'rate 1mbit' 'rate 40mbit'
+	on a rostick bond add bond0 eth1:10mbit eth2:10mbit --probe "$B" >/dev/null
+	pair_address a
+	pair_bond b rostick --probe off
+	sleep 1
+	refute on a ping -qc 200 -l 200 -s 1400 -W 0.1 -b 10.0.0.255
+	expect_match "the queue" "$(tc -n a -s qdisc show dev eth1)" 'backlog [0-9]{5,}b'
+	sleep 2
+	expect_equal "failures" "$(bond_query a '[.members[].failures] | add')" 0
+	pair_cut a1 b1
+	sleep 1
+	expect_equal "once cut" "$(bond_states a)" "silent active"
+}
+
 run_cases "$@"
