@@ -4,9 +4,6 @@
 
 #include "packet.h"
 
-/* Data that waits to be read closes a window by less than this part an ACK. */
-#define WINDOW_CREEP 64
-
 static struct tcphdr *header_of(const struct sk_buff *skb)
 {
 	return (struct tcphdr *)(skb->data + packet_l4_offset(skb));
@@ -37,11 +34,10 @@ bool ack_supersedes(const struct sk_buff *skb, const struct sk_buff *older)
 {
 	const struct tcphdr *new = header_of(skb), *old = header_of(older);
 	u32 addresses = packet_addresses_size(skb);
-	u32 closed = ntohs(old->window) - ntohs(new->window);
 
 	return packet_cb(skb)->ip_words == packet_cb(older)->ip_words &&
 	       before(ntohl(old->ack_seq), ntohl(new->ack_seq)) &&
-	       closed <= ntohs(old->window) / WINDOW_CREEP &&
+	       old->window == new->window &&
 	       packet_dsfield(skb) == packet_dsfield(older) &&
 	       !memcmp((u8 *)new - addresses, (u8 *)old - addresses,
 		       addresses + offsetof(struct tcphdr, ack_seq));

@@ -59,7 +59,7 @@ row_vdsl() {
 
 row_adsl() {
 	shaped_house "$1" 10 1
-	both_ways --warmup 10 --time 30
+	both_ways --read-at-once --warmup 10 --time 30
 }
 
 # The usual modem's bucket passes two frames in no time. This one takes as long
@@ -68,10 +68,16 @@ row_wire() {
 	shaped_house "$1" 10 1
 	batch tc modem "qdisc replace dev lan1 root handle 2: netem rate 10mbit limit 200" \
 		"qdisc replace dev dsl1 root handle 2: netem rate 1mbit limit 100"
-	both_ways --warmup 10 --time 30
+	both_ways --read-at-once --warmup 10 --time 30
 }
 
 row_cable() {
+	shaped_house "$1" 900 40
+	both_ways --read-at-once --time 3 --probe 7
+}
+
+# Data that waits to be read changes the window with every ACK.
+row_unread() {
 	shaped_house "$1" 900 40
 	both_ways --time 3 --probe 7
 }

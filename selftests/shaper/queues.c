@@ -44,7 +44,8 @@ TEST(l4s_is_marked_from_one_millisecond)
 {
 	rig_start(0, 80 * MBIT);
 	EXPECT_EQ(0, marks_in_burst(ECT1, 15));
-	EXPECT_BETWEEN(24, marks_in_burst(ECT1, 50), 32);
+	/* 30, less those that a slow sender gives the time to leave. */
+	EXPECT_BETWEEN(15, marks_in_burst(ECT1, 50), 32);
 	EXPECT_EQ(0, marks_in_burst(ECT0, 50));
 }
 

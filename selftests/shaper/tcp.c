@@ -52,10 +52,7 @@ TEST(an_ack_gives_way_to_a_later_one)
 	/* With no options, and across the end of the sequence space. */
 	EXPECT_TRUE(segment_thinned((struct segment){ 1, -1000, 500, TH_ACK },
 				    (struct segment){ 1, 1000, 500, TH_ACK }));
-	/* The window creeps shut between one read and the next. */
-	EXPECT_TRUE(segment_thinned((struct segment){ 1, 1000, 505, TH_ACK },
-				    second));
-	EXPECT_EQ(6, rig_read()->up.acks_thinned);
+	EXPECT_EQ(5, rig_read()->up.acks_thinned);
 	EXPECT_EQ(0, rig_read()->up.drops);
 }
 
@@ -70,7 +67,7 @@ TEST(an_ack_with_news_is_never_dropped)
 		{ 1, 1000, 500, TH_ACK | TH_RST, TIMESTAMP },
 		{ 1, 1000, 500, TH_ACK | TH_SYN, TIMESTAMP },
 		{ 1, 1000, 500, TH_ACK, 4, { 253, 4 } }, /* an unknown option */
-		{ 1, 1000, 600, TH_ACK, TIMESTAMP }, /* a closing window */
+		{ 1, 1000, 501, TH_ACK, TIMESTAMP }, /* a closing window */
 		{ 1, 1000, 499, TH_ACK, TIMESTAMP }, /* an opening one */
 		{ 1, 1000, 0, TH_ACK, TIMESTAMP },
 		{ 1, 2000, 500, TH_ACK, TIMESTAMP }, /* a duplicate */

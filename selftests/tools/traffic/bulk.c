@@ -19,7 +19,7 @@ static void *flow_run(void *argument)
 		if (flow->kind == REQUEST_UPLOAD)
 			sock_pour(flow->fd, INT64_MAX);
 		else
-			sock_drain(flow->fd);
+			sock_drain(flow->fd, flow->path->read_at_once);
 	}
 	flow->ended = true;
 	return NULL;

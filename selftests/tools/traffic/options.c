@@ -24,6 +24,7 @@ static const char usage[] =
 	"  --warmup S, --time S        before measuring (2), and measuring (5)\n"
 	"  --down N, --up N            endless TCP flows\n"
 	"  --cc NAME, --ecn            their congestion control (cubic)\n"
+	"  --read-at-once              read downloads as they come, not by 64 KiB\n"
 	"  --udp-down R, --udp-up R    paced streams of IP packets, as 5mbit\n"
 	"  --udp-size BYTES            their IP length (1400)\n"
 	"  --udp-flows N               the ports that each is dealt over (1)\n"
@@ -51,6 +52,7 @@ static const struct number_option {
 	{ "--down", FIELD(down), 1, 0, MAX_FLOWS },
 	{ "--up", FIELD(up), 1, 0, MAX_FLOWS },
 	{ "--ecn", FIELD(ecn), 0, 0, 0 },
+	{ "--read-at-once", FIELD(path.read_at_once), 0, 0, 0 },
 	{ "--udp", FIELD(udp), 0, 0, 0 },
 	{ "--udp-down", FIELD(udp_down), 1, 1000, FASTEST },
 	{ "--udp-up", FIELD(udp_up), 1, 1000, FASTEST },

@@ -34,7 +34,7 @@ static void answer(int fd, struct request *request)
 		sock_pour(fd, request->bytes);
 		break;
 	case REQUEST_UPLOAD:
-		sock_drain(fd);
+		sock_drain(fd, false);
 		break;
 	case REQUEST_STREAM_DOWN:
 	case REQUEST_STREAM_UP:

@@ -134,14 +134,16 @@ int64_t sock_pour(int fd, int64_t bytes)
 	return bytes - left;
 }
 
-int64_t sock_drain(int fd)
+/* Unless it reads @at_once, data waits, and so the window changes with each ACK. */
+int64_t sock_drain(int fd, bool at_once)
 {
+	const int flags = MSG_TRUNC | (at_once ? 0 : MSG_WAITALL);
 	int64_t bytes = 0;
 	ssize_t got;
 
-	sock_set(fd, SOL_SOCKET, SO_RCVLOWAT, WAKE_AFTER);
+	sock_set(fd, SOL_SOCKET, SO_RCVLOWAT, at_once ? 1 : WAKE_AFTER);
 	/* MSG_TRUNC discards the data in the kernel: @zeros stays as it is. */
-	while ((got = recv(fd, zeros, CHUNK, MSG_TRUNC | MSG_WAITALL)) > 0)
+	while ((got = recv(fd, zeros, CHUNK, flags)) > 0)
 		bytes += got;
 	return bytes;
 }

@@ -13,7 +13,7 @@ struct path {
 	struct sockaddr_in6 server, source;
 	const char *congestion;
 	int tos;
-	int64_t timeout;
+	int64_t timeout, read_at_once;
 };
 
 int address_parse(const char *text, struct in6_addr *address);
@@ -33,7 +33,7 @@ bool sock_readable(int fd, int64_t until);
 
 /* Both give the number of bytes moved before the end or an error. */
 int64_t sock_pour(int fd, int64_t bytes);
-int64_t sock_drain(int fd);
+int64_t sock_drain(int fd, bool at_once);
 
 pthread_t thread_start(void *(*run)(void *), void *argument);
 

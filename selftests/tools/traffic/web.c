@@ -17,7 +17,7 @@ static bool fetch(const struct web *web)
 	if (fd < 0)
 		return false;
 	whole = !sock_request(fd, web->path, request) &&
-		sock_drain(fd) == web->size;
+		sock_drain(fd, false) == web->size;
 	close(fd);
 	return whole;
 }
