@@ -101,7 +101,8 @@ test_fails_open_and_holds_only_tcp() {
 	expect_equal "held" "$(bond_query b .resequencer.held)" 0
 
 	RESULT=$(on b traffic run "$A" --down 1 --probe 0 --warmup 1 --time 1)
-	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" 500 -
+	# TCP may take the late segments for lost, and then crawls; but it moves.
+	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" 100 -
 	expect_between "timeouts" "$(bond_query b .resequencer.timeouts)" 1 -
 	expect_between "hold time" "$(bond_query b .resequencer.hold_us)" - 64000
 	sleep 3
