@@ -39,6 +39,20 @@ test_absent_server() {
 	expect_failure 5 "cannot reach $SERVER ports 5201-5264" "$SERVER" --port 5201-5264
 }
 
+test_ctrl_c_ends_a_slow_name_lookup() {
+	local began=$EPOCHREALTIME status=0
+
+	echo "nameserver $SERVER" >/etc/resolv.conf
+	on server nft 'add table ip t; add chain ip t c { type filter hook input priority 0; policy drop; }'
+	in_background pc rostick bloat server.test 2>errors
+	sleep 0.5
+	kill -INT $!
+	wait $! || status=$?
+	expect_between "seconds to end" "$(seconds_since "$began")" - 1
+	expect_match outcome "$status $(<errors)" '^1 .*interrupted'
+	refute pgrep -x rostick
+}
+
 test_busy_server() {
 	iperf3_server
 	occupy_server 13

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <netdb.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 #include <stdio.h>
@@ -13,12 +12,12 @@
 #include "bloat/interrupt.h"
 #include "bloat/knock.h"
 #include "bloat/locate.h"
+#include "bloat/lookup.h"
 #include "clock.h"
 #include "config/number.h"
 #include "error.h"
 
-#define ADDRESSES_MAX 4
-#define KNOCKS_MAX (ADDRESSES_MAX * PORT_RANGE_MAX)
+#define KNOCKS_MAX (LOOKUP_ADDRESSES_MAX * PORT_RANGE_MAX)
 #define KNOCK_STAGGER \
 	0.25 /* the head start that each candidate has on the next */
 #define SERVER_PATIENCE 4.0
@@ -27,8 +26,7 @@
 
 /* Every port of every address is a candidate; the addresses take turns. */
 struct search {
-	union endpoint addresses[ADDRESSES_MAX];
-	unsigned int address_count;
+	struct lookup host;
 	struct port_range ports;
 	struct pollfd knocks[KNOCKS_MAX];
 	double sent[KNOCKS_MAX];
@@ -59,32 +57,11 @@ int port_range_parse(const char *text, struct port_range *ports)
 	return 0;
 }
 
-static int resolve(const struct server_name *name, struct search *search)
-{
-	const struct addrinfo hints = { .ai_family = name->family,
-					.ai_socktype = SOCK_STREAM };
-	struct addrinfo *list;
-	const int failure = getaddrinfo(name->host, NULL, &hints, &list);
-
-	if (failure)
-		return error_set("cannot find the address of '%s': %s",
-				 name->host, gai_strerror(failure));
-	for (const struct addrinfo *each = list; each; each = each->ai_next) {
-		/* The last address is kept: it is of the other family, if any is. */
-		if (search->address_count == ADDRESSES_MAX)
-			search->address_count--;
-		memcpy(&search->addresses[search->address_count++],
-		       each->ai_addr, each->ai_addrlen);
-	}
-	freeaddrinfo(list);
-	return 0;
-}
-
 static struct server candidate(const struct search *search, unsigned int index)
 {
 	struct server server = {
-		.address = search->addresses[index % search->address_count],
-		.port = search->ports.first + index / search->address_count,
+		.address = search->host.addresses[index % search->host.count],
+		.port = search->ports.first + index / search->host.count,
 	};
 
 	endpoint_set_port(&server.address, server.port);
@@ -140,7 +117,7 @@ static int knock_all(struct search *search, const struct egress *egress,
 		     struct server *server)
 {
 	const unsigned int count =
-		search->address_count *
+		search->host.count *
 		(search->ports.last - search->ports.first + 1U);
 	const double spread = SERVER_PATIENCE / 2 / count;
 	const double deadline = clock_now() + SERVER_PATIENCE;
@@ -185,7 +162,7 @@ int locate_server(const struct server_name *name, const struct egress *egress,
 	struct search search = { .ports = name->ports, .reason = ETIMEDOUT };
 	int found;
 
-	if (resolve(name, &search))
+	if (lookup_host(name->host, name->family, &search.host))
 		return -1;
 	found = knock_all(&search, egress, server);
 	for (unsigned int i = 0; i < search.started; i++)
