@@ -32,8 +32,4 @@ int port_range_parse(const char *text, struct port_range *ports);
 int locate_server(const struct server_name *name, const struct egress *egress,
 		  struct server *server);
 
-/* Finds the first router on the way, if there is one and it owns up. */
-bool locate_first_hop(const union endpoint *server, const struct egress *egress,
-		      union endpoint *hop);
-
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "bloat/hop.h"
 #include "bloat/interrupt.h"
 #include "bloat/pinger.h"
 #include "clock.h"
@@ -133,8 +134,7 @@ int pinger_open(struct pinger *pinger, const struct server *server,
 	union endpoint peers[TARGETS] = { server->address };
 
 	*pinger = (struct pinger){ .run = run };
-	pinger->has_hop =
-		locate_first_hop(&server->address, egress, &peers[HOP]);
+	pinger->has_hop = hop_find_first(&server->address, egress, &peers[HOP]);
 	if (pinger->has_hop) {
 		endpoint_format(&peers[HOP], run->first_hop);
 		endpoint_set_port(&peers[HOP], ROUTER_PORT);
