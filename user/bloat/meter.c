@@ -16,7 +16,6 @@
  * that a very bloated line is not taken for a dead one.
  */
 #include <math.h>
-#include <string.h>
 #include <time.h>
 
 #include "bloat/meter.h"
@@ -38,6 +37,12 @@
 
 #define DRAINED_MARGIN_MS 5.0
 #define LOAD_MIN_MBIT 0.02
+
+/* What to measure. */
+struct step {
+	const bool *loads; /* by direction */
+	unsigned int seconds;
+};
 
 /* The streams' counters at three moments of a phase. */
 struct tally {
@@ -82,7 +87,7 @@ static int wait_until(struct meter *meter, double time)
 }
 
 /* Returns -1 only if there is no point in going on; @report says how it went. */
-static int connect_once(struct meter *meter, const struct meter_step *step,
+static int connect_once(struct meter *meter, const struct step *step,
 			struct load_report *report)
 {
 	const struct load_request request = {
@@ -128,7 +133,7 @@ static int explain_refusal(const struct meter *meter, bool busy,
 		meter->run->host, reason);
 }
 
-static int connect_load(struct meter *meter, const struct meter_step *step,
+static int connect_load(struct meter *meter, const struct step *step,
 			struct flows_sample *first)
 {
 	const struct port_range *ports = &meter->options->server.ports;
@@ -167,7 +172,7 @@ static double mbit_between(const struct flows_sample *from,
 		       0;
 }
 
-static int record_sample(struct meter *meter, const struct meter_step *step,
+static int record_sample(struct meter *meter, const struct step *step,
 			 const struct phase *phase,
 			 const struct flows_sample *sample, struct tally *tally)
 {
@@ -218,7 +223,7 @@ static int judge_ending(const struct meter *meter, const struct phase *phase,
 					       report->reason);
 }
 
-static int hold_load(struct meter *meter, const struct meter_step *step,
+static int hold_load(struct meter *meter, const struct step *step,
 		     struct phase *phase, const struct flows_sample *first)
 {
 	struct tally tally = { *first, *first, *first, first->time };
@@ -270,7 +275,7 @@ static int drain(struct meter *meter)
 	return 0;
 }
 
-static int measure_load(struct meter *meter, const struct meter_step *step,
+static int measure_load(struct meter *meter, const struct step *step,
 			struct phase *phase)
 {
 	struct flows_sample first;
@@ -284,7 +289,7 @@ static int measure_load(struct meter *meter, const struct meter_step *step,
 	return hold_load(meter, step, phase, &first) ? -1 : drain(meter);
 }
 
-static int measure_idle(struct meter *meter, const struct meter_step *step,
+static int measure_idle(struct meter *meter, const struct step *step,
 			struct phase *phase)
 {
 	phase->start = now(meter);
@@ -297,21 +302,22 @@ static int measure_idle(struct meter *meter, const struct meter_step *step,
 			  phase->until + stretched(meter, meter->server.rtt));
 }
 
-int meter_measure(struct meter *meter, const struct meter_step *step,
+int meter_measure(struct meter *meter, enum phase_id kind, unsigned int seconds,
 		  struct phase *phase)
 {
-	const bool loaded = step->loads[DOWN] || step->loads[UP];
+	const struct step step = { phase_kinds[kind].loads, seconds };
+	const char *title = phase_kinds[kind].title;
 
 	*phase = (struct phase){ 0 };
-	progress_begin(&meter->progress, step->title);
-	if (loaded ? measure_load(meter, step, phase) :
-		     measure_idle(meter, step, phase))
+	progress_begin(&meter->progress, title);
+	if (kind == PHASE_IDLE ? measure_idle(meter, &step, phase) :
+				 measure_load(meter, &step, phase))
 		return -1;
 	run_summarise(meter->run, phase);
 	if (isnan(phase->rtt.mean))
 		return error_set(
 			"%s answered no probe in the phase '%s', so its delay is unknown",
-			meter->run->host, step->title);
+			meter->run->host, title);
 	progress_end(&meter->progress, phase);
 	return 0;
 }
@@ -361,13 +367,10 @@ int meter_run(const struct meter_options *options, unsigned int seconds,
 	int result = meter_open(&meter, options, run);
 
 	for (int i = 0; !result && i < PHASES; i++) {
-		struct meter_step step = { .title = phase_kinds[i].title,
-					   .seconds = seconds };
+		const bool capped = i == PHASE_IDLE && seconds > IDLE_MAX;
 
-		memcpy(step.loads, phase_kinds[i].loads, sizeof(step.loads));
-		if (i == PHASE_IDLE)
-			step.seconds = seconds < IDLE_MAX ? seconds : IDLE_MAX;
-		result = meter_measure(&meter, &step, &run->phases[i]);
+		result = meter_measure(&meter, i, capped ? IDLE_MAX : seconds,
+				       &run->phases[i]);
 	}
 	if (!result)
 		result = await_stragglers(&meter);

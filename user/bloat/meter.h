@@ -17,13 +17,6 @@ struct meter_options {
 	unsigned int streams;
 };
 
-/* One spell of measuring. */
-struct meter_step {
-	const char *title;
-	unsigned int seconds;
-	bool loads[DIRECTIONS];
-};
-
 struct meter {
 	const struct meter_options *options;
 	struct run *run;
@@ -39,10 +32,10 @@ int meter_open(struct meter *meter, const struct meter_options *options,
 void meter_close(struct meter *meter);
 
 /*
- * Measures one step into @phase, and returns when the queues have drained. The
- * run's idle phase must come first.
+ * Measures a phase of that @kind into @phase, and returns when the queues have
+ * drained. The run's idle phase must come first.
  */
-int meter_measure(struct meter *meter, const struct meter_step *step,
+int meter_measure(struct meter *meter, enum phase_id kind, unsigned int seconds,
 		  struct phase *phase);
 
 /* The whole test, with loaded phases of @seconds. */

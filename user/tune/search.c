@@ -59,16 +59,6 @@ struct search {
 	struct phase open[DIRECTIONS];
 };
 
-static int measure(struct search *search, int kind, unsigned int seconds,
-		   struct phase *phase)
-{
-	struct meter_step step = { .title = phase_kinds[kind].title,
-				   .seconds = seconds };
-
-	memcpy(step.loads, phase_kinds[kind].loads, sizeof(step.loads));
-	return meter_measure(&search->meter, &step, phase);
-}
-
 static double added_ms(const struct search *search, const struct phase *phase)
 {
 	return phase->rtt.mean - search->run.phases[PHASE_IDLE].rtt.mean;
@@ -102,7 +92,8 @@ static int measure_capacity(struct search *search, int way)
 	double own, house;
 
 	if (lanes_read(search->lanes, &first) ||
-	    measure(search, PHASE_DOWNLOAD + way, OPEN_SECONDS, phase) ||
+	    meter_measure(&search->meter, PHASE_DOWNLOAD + way, OPEN_SECONDS,
+			  phase) ||
 	    lanes_read(search->lanes, &last))
 		return -1;
 	own = run_line_rate(&search->run, search->framing, phase->rate[way]);
@@ -122,11 +113,12 @@ static int measure_before(struct search *search)
 	struct phase *before = search->tuning->runs[BEFORE].phases;
 
 	fputs("As it is now:\n", stderr);
-	if (measure(search, PHASE_IDLE, IDLE_SECONDS,
-		    &search->run.phases[PHASE_IDLE]))
+	if (meter_measure(&search->meter, PHASE_IDLE, IDLE_SECONDS,
+			  &search->run.phases[PHASE_IDLE]))
 		return -1;
 	for (int kind = PHASE_DOWNLOAD; shaped && kind < PHASES; kind++)
-		if (measure(search, kind, TRIAL_SECONDS, &before[kind]))
+		if (meter_measure(&search->meter, kind, TRIAL_SECONDS,
+				  &before[kind]))
 			return -1;
 	if (shaped)
 		fputs("With no limit:\n", stderr);
@@ -136,7 +128,8 @@ static int measure_before(struct search *search)
 	if (shaped)
 		return 0;
 	memcpy(&before[PHASE_DOWNLOAD], search->open, sizeof(search->open));
-	return measure(search, PHASE_BOTH, TRIAL_SECONDS, &before[PHASE_BOTH]);
+	return meter_measure(&search->meter, PHASE_BOTH, TRIAL_SECONDS,
+			     &before[PHASE_BOTH]);
 }
 
 static const char *limit_text(uint64_t rate, struct rate_text *text)
@@ -155,7 +148,8 @@ static int try_rates(struct search *search, const uint64_t rates[DIRECTIONS],
 			limit_text(rates[DOWN], &down),
 			limit_text(rates[UP], &up));
 	return lanes_set(search->lanes, rates) ?:
-		       measure(search, kind, TRIAL_SECONDS, phase);
+		       meter_measure(&search->meter, kind, TRIAL_SECONDS,
+				     phase);
 }
 
 /* The server, or the way to it, may be slower than the line. */
