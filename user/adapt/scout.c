@@ -7,37 +7,28 @@
 #define STAMPS_UNANSWERED_MAX 25
 #define STAMP_RETRY 256
 
-static bool is_private(const union endpoint *peer)
-{
-	const uint32_t v4 = ntohl(peer->v4.sin_addr.s_addr);
-
-	if (peer->any.sa_family == AF_INET6)
-		return IN6_IS_ADDR_LINKLOCAL(&peer->v6.sin6_addr) ||
-		       (peer->v6.sin6_addr.s6_addr[0] & 0xfe) == 0xfc;
-	/* 10/8, 172.16/12 and 192.168/16 */
-	return v4 >> 24 == 10 || v4 >> 20 == 0xac1 || v4 >> 16 == 0xc0a8;
-}
-
 int scout_open(struct scout *scout, const struct egress *egress,
-	       const union endpoint *peers, int count, struct delay *delay)
+	       const struct address *addresses, int count, struct delay *delay)
 {
 	*scout = (struct scout){ .prober = prober_new(egress) };
 	if (!scout->prober)
 		return -1;
 	for (int i = 0; i < count && i < DELAY_TARGETS_MAX; i++) {
 		struct scout_target *target = &scout->targets[i];
+		const union endpoint peer =
+			endpoint_from(addresses[i].family, addresses[i].bytes);
 
-		target->echo = prober_add(scout->prober, &peers[i], PROBE_ICMP);
+		target->echo = prober_add(scout->prober, &peer, PROBE_ICMP);
 		if (target->echo < 0)
 			return -1;
-		target->stamp = peers[i].any.sa_family == AF_INET ?
-					prober_add(scout->prober, &peers[i],
+		target->stamp = peer.any.sa_family == AF_INET ?
+					prober_add(scout->prober, &peer,
 						   PROBE_TIMESTAMP) :
 					-1;
-		delay->targets[i].private_address = is_private(&peers[i]);
-		scout->count++;
+		delay->targets[i].private_address =
+			address_is_private(&addresses[i]);
+		delay->target_count = i + 1;
 	}
-	delay->target_count = scout->count;
 	return 0;
 }
 

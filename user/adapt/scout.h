@@ -5,6 +5,7 @@
 
 #include "adapt/delay.h"
 #include "bloat/prober.h"
+#include "config/address.h"
 
 struct scout_target {
 	int echo, stamp; /* the prober's numbers; @stamp is -1 for IPv6 */
@@ -16,12 +17,11 @@ struct scout_target {
 struct scout {
 	struct prober *prober;
 	struct scout_target targets[DELAY_TARGETS_MAX];
-	int count;
 };
 
 /* Describes the targets in @delay. Call scout_close() even if this fails. */
 int scout_open(struct scout *scout, const struct egress *egress,
-	       const union endpoint *peers, int count, struct delay *delay);
+	       const struct address *addresses, int count, struct delay *delay);
 void scout_close(struct scout *scout);
 
 void scout_send(struct scout *scout, int number);

@@ -125,6 +125,17 @@ bool address_is_link_local(const struct address *address)
 	       (address->bytes[1] & 0xc0) == 0x80;
 }
 
+bool address_is_private(const struct address *address)
+{
+	const uint8_t *bytes = address->bytes;
+
+	if (address->family != AF_INET)
+		return address_is_link_local(address) ||
+		       (bytes[0] & 0xfe) == 0xfc;
+	return bytes[0] == 10 || (bytes[0] == 172 && (bytes[1] & 0xf0) == 16) ||
+	       (bytes[0] == 192 && bytes[1] == 168);
+}
+
 uint32_t address_to_number(const struct address *address)
 {
 	uint32_t wire;

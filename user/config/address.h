@@ -32,6 +32,8 @@ bool address_equal(const struct address *a, const struct address *b);
 /* Whether their subnets share an address. */
 bool address_overlaps(const struct address *a, const struct address *b);
 bool address_is_link_local(const struct address *address);
+/* RFC 1918, unique local or link-local: what a home network may use. */
+bool address_is_private(const struct address *address);
 struct address address_mask(const struct address *address);
 struct address address_subnet(const struct address *address);
 

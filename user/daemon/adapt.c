@@ -73,7 +73,6 @@ static int start(struct follower *follower)
 	const struct brief *brief = &follower->brief;
 	const struct shaper_uplink_stats *lanes;
 	const struct shaper_uplink *ceilings;
-	union endpoint peers[CONFIG_MAX_SERVERS];
 
 	if (shaper_read(brief->trunk, &shaper, &stats) < 0)
 		return -1;
@@ -87,11 +86,8 @@ static int start(struct follower *follower)
 		&follower->control,
 		(double[]){ (double)ceilings->down, (double)ceilings->up },
 		(double[]){ (double)lanes->down.rate, (double)lanes->up.rate });
-	for (size_t i = 0; i < brief->targets.count; i++)
-		peers[i] = endpoint_from(brief->targets.addresses[i].family,
-					 brief->targets.addresses[i].bytes);
 	follower->replies.fd = -1;
-	return scout_open(&follower->scout, &brief->egress, peers,
+	return scout_open(&follower->scout, &brief->egress, brief->targets.addresses,
 			  (int)brief->targets.count, &follower->control.delay) ?:
 		       loop_watch(&follower->replies, prober_fd(follower->scout.prober), on_reply);
 }

@@ -6,22 +6,11 @@
 #include "report/advice.h"
 #include "router/resolvers.h"
 
-static const struct address private_ranges[] = {
-	{ AF_INET, 8, { 10 } },
-	{ AF_INET, 10, { 100, 64 } },
-	{ AF_INET, 12, { 172, 16 } },
-	{ AF_INET, 16, { 192, 168 } },
-};
-
-static bool is_private(const struct address *address)
+/* An IPv4 address that is neither private nor a carrier's, in 100.64/10. */
+static bool is_public(const struct address *address)
 {
-	struct address alone = *address;
-
-	alone.length = 32;
-	for (size_t i = 0; i < ARRAY_SIZE(private_ranges); i++)
-		if (address_overlaps(&alone, &private_ranges[i]))
-			return true;
-	return false;
+	return !address_is_private(address) &&
+	       !(address->bytes[0] == 100 && (address->bytes[1] & 0xc0) == 64);
 }
 
 static bool hears_nothing(const struct device *device, uint16_t vlan)
@@ -97,7 +86,7 @@ static void advise_on_uplink(const struct adviser *adviser,
 			       vlan.text, address_format(&uplink->address).text,
 			       lan->vlan.name);
 	if ((router->config->forwards.count || router->config->opens.count) &&
-	    is_private(&uplink->address))
+	    !is_public(&uplink->address))
 		advise(adviser, ADVICE_WARNING,
 		       "WAN %s has the private address %s, so the internet cannot reach its ports\n"
 		       "put the modem in bridge mode, or ask the ISP for a public address",
@@ -118,7 +107,7 @@ static void advise_on_untagged_modem(const struct adviser *adviser)
 		if (route->link == router->trunk->index &&
 		    route->table == RT_TABLE_MAIN &&
 		    route->gateway.family == AF_INET)
-			suspect |= deaf || !is_private(&route->gateway);
+			suspect |= deaf || is_public(&route->gateway);
 	if (suspect)
 		advise(adviser, ADVICE_WARNING,
 		       "the modem seems to be on the untagged network of %s, which has no firewall\n"
