@@ -75,4 +75,13 @@ test_check_finds_each_fault() {
 	expect_exit 1 "eth0 has no carrier" router check
 }
 
+test_advice_on_adapting() {
+	local options=(eth0 10 20 --no-dhcp --adapt --wan 192.168.1.2/24 --gateway 192.168.1.1)
+
+	router setup "${options[@]}" >/dev/null
+	expect_match "behind a modem that routes" "$(router check || true)" "probes only private addresses.*--probe"
+	router setup "${options[@]}" --probe "$SERVER" >/dev/null
+	expect_no_match "after the remedy" "$(router check || true)" "private addresses"
+}
+
 run_cases "$@"

@@ -5,6 +5,7 @@
 #include "net/port.h"
 #include "report/advice.h"
 #include "router/resolvers.h"
+#include "router/uplink.h"
 
 /* An IPv4 address that is neither private nor a carrier's, in 100.64/10. */
 static bool is_public(const struct address *address)
@@ -93,6 +94,30 @@ static void advise_on_uplink(const struct adviser *adviser,
 		       vlan.text, address_format(&uplink->address).text);
 }
 
+/*
+ * An ISP may use private addresses too, so --probe is taken at its word. A PPP
+ * peer is always beyond the line.
+ */
+static void advise_on_probes(const struct adviser *adviser,
+			     const struct uplink *uplink)
+{
+	const struct wan_config *wan = uplink->config;
+	struct server_list targets;
+
+	if (wan->adapt != TOGGLE_ON || wan->probes.count ||
+	    wan_method(wan) == WAN_PPPOE)
+		return;
+	targets = uplink_probe_targets(uplink);
+	for (size_t i = 0; i < targets.count; i++)
+		if (!address_is_private(&targets.addresses[i]))
+			return;
+	if (targets.count)
+		advise(adviser, ADVICE_WARNING,
+		       "WAN %s probes only private addresses, and cannot follow its line if they are the modem's\n"
+		       "give --probe an address beyond the line that answers pings",
+		       vlan_format(wan->vlan).text);
+}
+
 /* Its signs: a public address there, or a router there while no WAN hears one. */
 static void advise_on_untagged_modem(const struct adviser *adviser)
 {
@@ -136,6 +161,7 @@ void advise_on_network(const struct adviser *adviser)
 	}
 	for_each_item(uplink, &router->uplinks) {
 		advise_on_uplink(adviser, uplink);
+		advise_on_probes(adviser, uplink);
 		if (speed && uplink->config->down + uplink->config->up > speed)
 			advise(adviser, ADVICE_WARNING,
 			       "%s is slower than the download and upload of WAN %s together\nif it should be faster, try another cable",
