@@ -15,13 +15,14 @@
 #define KERNELS "/lib/modules"
 #define REPAIRS_IN_A_FIGHT 3
 
+/* Only the policy is read, so no remedy that adds a rule would clear this. */
 static void on_forward_drop(const char *family, const char *table,
 			    const char *chain, void *arg)
 {
 	advise(arg, ADVICE_PROBLEM,
-	       "the chain %s of the table %s %s drops forwarded packets, whatever rostick allows\n"
-	       "accept the router's traffic there: for Docker set \"ip-forward-no-drop\" or use DOCKER-USER, and for ufw run 'ufw default allow routed'",
-	       chain, family, table);
+	       "the chain %s of the table %s %s drops forwarded packets by its policy, whatever rostick allows\n"
+	       "run \"nft chain %s %s %s '{ policy accept; }'\"; to make that last, set \"ip-forward-no-drop\" for Docker, or run 'ufw default allow routed' for ufw",
+	       chain, family, table, family, table, chain);
 }
 
 void advise_on_forward_drops(const struct adviser *adviser)
