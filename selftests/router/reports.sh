@@ -79,6 +79,7 @@ test_check_finds_each_fault() {
 test_advice_on_adapting() {
 	local options=(eth0 10 20 --no-dhcp --adapt --wan 192.168.1.2/24 --gateway 192.168.1.1)
 
+	expect_exit 0 "do nothing under htb" router setup "${options[@]}" --shaper htb --down 9mbit --up 1mbit --dry-run
 	router setup "${options[@]}" >/dev/null
 	expect_match "behind a modem that routes" "$(router check || true)" "probes only private addresses.*--probe"
 	router setup "${options[@]}" --probe "$SERVER" >/dev/null

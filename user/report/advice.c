@@ -8,7 +8,7 @@
 #include "clock.h"
 #include "net/shaper.h"
 #include "report/advice.h"
-#include "report/summary.h"
+#include "report/names.h"
 #include "router/addresses.h"
 #include "router/helper/helpers.h"
 #include "router/process.h"
@@ -115,12 +115,12 @@ void advice_on_setup(const struct router *router, bool planned, advice_fn give,
 		     void *arg)
 {
 	const struct adviser adviser = { router, give, arg };
+	const char *shaper = planned ? shaper_planned(router) :
+				       shaper_in_use(router);
 
 	if (planned ? !shaping_wants_native(router) :
 		      !shaping_is_native(router))
-		advise_on_fallback(&adviser,
-				   (planned ? NULL : shaper_in_use(router)) ?:
-					   "cake");
+		advise_on_fallback(&adviser, shaper ?: "cake");
 	advise_on_rates(&adviser);
 	advise_on_name_servers(&adviser);
 	advise_on_forward_drops(&adviser);

@@ -4,36 +4,11 @@
 #include "array.h"
 #include "bond/report.h"
 #include "config/rate.h"
+#include "report/names.h"
 #include "report/summary.h"
-#include "router/fallback.h"
 #include "router/shaping.h"
-#include "uapi/rostick_shaper.h"
 
 #define ROW "  %-13s %-13s "
-
-const char *wan_method_name(const struct wan_config *wan)
-{
-	static const char *const names[] = {
-		[WAN_DHCP] = "dhcp",
-		[WAN_PPPOE] = "pppoe",
-		[WAN_MANUAL] = "manual",
-		[WAN_STATIC] = "static",
-	};
-
-	return names[wan_method(wan)];
-}
-
-const char *shaper_in_use(const struct router *router)
-{
-	const struct qdisc *stock =
-		router->uplinks.count ?
-			fallback_qdisc(router, router->uplinks.items, true) :
-			NULL;
-
-	if (shaping_is_native(router))
-		return ROSTICK_QDISC_KIND;
-	return stock ? stock->kind : NULL;
-}
 
 static void start_row(FILE *out, const char *role, uint16_t vlan,
 		      const char *device)
@@ -121,19 +96,12 @@ static void print_host(FILE *out, const struct host_config *host)
 	print_cap(out, &host->cap);
 }
 
-static const char *planned_shaper(const struct router *router)
-{
-	if (shaping_wants_native(router))
-		return ROSTICK_QDISC_KIND;
-	return router->config->shaper == SHAPER_HTB ? "htb" : "cake";
-}
-
 void summary_print(FILE *out, const struct router *router, bool planned)
 {
 	const struct config *config = router->config;
 
 	fprintf(out, ROW "shaped by %s", "Trunk", config->trunk,
-		planned		      ? planned_shaper(router) :
+		planned		      ? shaper_planned(router) :
 		shaper_in_use(router) ?:
 					"nothing");
 	if ((planned ? shaping_wants_native(router) :

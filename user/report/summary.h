@@ -9,9 +9,4 @@
 void summary_print(FILE *out, const struct router *router, bool planned);
 void summary_print_switch_plan(FILE *out, const struct router *router);
 
-/* "dhcp", "pppoe", "manual" or "static" */
-const char *wan_method_name(const struct wan_config *wan);
-/* The kind of qdisc that shapes the line, or NULL if none does. */
-const char *shaper_in_use(const struct router *router);
-
 #endif
