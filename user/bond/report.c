@@ -5,16 +5,13 @@
 
 #include "array.h"
 #include "bond/report.h"
+#include "config/address.h"
 #include "config/rate.h"
 
 /* Only a suggestion; it stays clear of the VLANs in the router's examples. */
 #define FIRST_LINK_VLAN 101
 /* Header, tag and checksum, which a switch counts in a frame's size. */
 #define FRAME_OVERHEAD 22
-
-struct address_text {
-	char text[INET_ADDRSTRLEN];
-};
 
 static const char *const reseq_keys[] = {
 	[ROSTICK_BOND_RESEQ_IN_ORDER] = "in_order",
@@ -28,7 +25,7 @@ static const char *const reseq_keys[] = {
 	[ROSTICK_BOND_RESEQ_HOLD_US] = "hold_us",
 };
 
-const char *bond_state_name(enum rostick_bond_state state)
+static const char *member_state_name(enum rostick_bond_state state)
 {
 	static const char *const names[] = {
 		[ROSTICK_BOND_ACTIVE] = "active",
@@ -65,12 +62,12 @@ static const char *rate_source(const struct bond_member_state *member)
 	return member->measured ? "measured" : "nominal";
 }
 
-static struct address_text address_format(__be32 address)
+static struct address_text probe_address(const struct bond_state *bond)
 {
-	struct address_text result;
+	const struct address address =
+		address_from_number(ntohl(bond->probe_address), 32);
 
-	inet_ntop(AF_INET, &address, result.text, sizeof(result.text));
-	return result;
+	return address_format(&address);
 }
 
 /* Of the bytes that the present members have sent. */
@@ -89,8 +86,7 @@ static void print_heading(FILE *out, const struct bond_state *bond)
 	fprintf(out, "%s: %s, MTU %" PRIu32 ", ", bond->name, link_state(bond),
 		bond->mtu);
 	if (bond->probe_address)
-		fprintf(out, "probing %s%s\n",
-			address_format(bond->probe_address).text,
+		fprintf(out, "probing %s%s\n", probe_address(bond).text,
 			bond->probe_answered ? "" : " (no answer)");
 	else if (bond->probe == ROSTICK_BOND_PROBE_AUTO)
 		fputs("watching carrier (no peer to probe yet)\n", out);
@@ -124,7 +120,7 @@ void bond_print(FILE *out, const struct bond_state *bond)
 		const struct bond_member_state *member = &bond->members[i];
 
 		fprintf(out, "  %-15s %-7s %5.1f%% %9" PRIu32 "  %s (%s)\n",
-			member->name, bond_state_name(member->state),
+			member->name, member_state_name(member->state),
 			share_percent(bond, member), member->failures,
 			rate_format(member->rate).text, rate_source(member));
 	}
@@ -146,7 +142,7 @@ static json_t *members_to_json(const struct bond_state *bond)
 		json_t *object =
 			json_pack("{so ss sf sI ss sI sI}", "name",
 				  name_to_json(member->name), "state",
-				  bond_state_name(member->state),
+				  member_state_name(member->state),
 				  "share_percent", share_percent(bond, member),
 				  "rate", (json_int_t)member->rate,
 				  "rate_source", rate_source(member),
@@ -163,7 +159,7 @@ static json_t *members_to_json(const struct bond_state *bond)
 
 static json_t *probe_to_json(const struct bond_state *bond)
 {
-	const struct address_text address = address_format(bond->probe_address);
+	const struct address_text address = probe_address(bond);
 
 	return json_pack("{ss ss? sb}", "mode", probe_name(bond->probe),
 			 "address", bond->probe_address ? address.text : NULL,

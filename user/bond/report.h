@@ -14,7 +14,4 @@ json_t *bond_to_json(const struct bond_state *bond);
 void bond_print_switch_plan(FILE *out, const struct bond_config *config,
 			    bool is_trunk);
 
-/* "active", "down", "silent" or "absent" */
-const char *bond_state_name(enum rostick_bond_state state);
-
 #endif

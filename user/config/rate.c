@@ -126,6 +126,11 @@ struct rate_text rate_format(uint64_t rate)
 	return out;
 }
 
+struct rate_text rate_format_limit(uint64_t rate)
+{
+	return rate ? rate_format(rate) : (struct rate_text){ "no limit" };
+}
+
 struct rate_text rate_format_exact(uint64_t rate)
 {
 	static const char *const units[] = { "bit", "kbit", "mbit", "gbit" };

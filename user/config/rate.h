@@ -17,6 +17,8 @@ struct rate_text {
 int rate_parse(const char *text, uint64_t *rate);
 /* For people, rounded: "47.5 Mbit/s". */
 struct rate_text rate_format(uint64_t rate);
+/* The same, but 0 is "no limit". */
+struct rate_text rate_format_limit(uint64_t rate);
 /* For options and files, exact: "47500kbit". */
 struct rate_text rate_format_exact(uint64_t rate);
 

@@ -19,17 +19,12 @@ static void start_row(FILE *out, const char *role, uint16_t vlan,
 	fprintf(out, ROW, label, device);
 }
 
-static struct rate_text format_limit(uint64_t rate)
-{
-	return rate ? rate_format(rate) : (struct rate_text){ "no limit" };
-}
-
 static void print_cap(FILE *out, const struct rate_pair *cap)
 {
 	if (cap->down || cap->up)
 		fprintf(out, "; capped at %s down, %s up",
-			format_limit(cap->down).text,
-			format_limit(cap->up).text);
+			rate_format_limit(cap->down).text,
+			rate_format_limit(cap->up).text);
 	fputc('\n', out);
 }
 
@@ -54,7 +49,8 @@ static void print_uplink(FILE *out, const struct router *router,
 	print_address(out, &wan->addressing.address.v6, &wan->gateway.v6);
 	fprintf(out, "%s\n" ROW "%s down, %s up%s\n",
 		wan->standby == TOGGLE_ON ? "; a standby" : "", "", "",
-		format_limit(wan->down).text, format_limit(wan->up).text,
+		rate_format_limit(wan->down).text,
+		rate_format_limit(wan->up).text,
 		wan->adapt == TOGGLE_ON ? ", following the line" : "");
 	fprintf(out, ROW "overhead %u, minimum %u%s\n", "", "",
 		framing.overhead, framing.mpu,

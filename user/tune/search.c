@@ -132,21 +132,13 @@ static int measure_before(struct search *search)
 			     &before[PHASE_BOTH]);
 }
 
-static const char *limit_text(uint64_t rate, struct rate_text *text)
-{
-	*text = rate_format(rate);
-	return rate ? text->text : "no limit";
-}
-
 static int try_rates(struct search *search, const uint64_t rates[DIRECTIONS],
 		     int kind, struct phase *phase)
 {
-	struct rate_text down, up;
-
 	if (memcmp(rates, search->lanes->rates, sizeof(search->lanes->rates)))
 		fprintf(stderr, "With %s down and %s up:\n",
-			limit_text(rates[DOWN], &down),
-			limit_text(rates[UP], &up));
+			rate_format_limit(rates[DOWN]).text,
+			rate_format_limit(rates[UP]).text);
 	return lanes_set(search->lanes, rates) ?:
 		       meter_measure(&search->meter, kind, TRIAL_SECONDS,
 				     phase);
