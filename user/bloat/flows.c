@@ -15,8 +15,8 @@
 #include "clock.h"
 
 #define FDS_MAX 1024
-#define FDS_GAP_MAX \
-	4 /* descriptors are dealt lowest first, so a gap is the end */
+/* Descriptors are dealt lowest first, so a gap is the end. */
+#define FDS_GAP_MAX 4
 #define STATE_ESTABLISHED 1
 #define BATCH_MIN 4096
 #define BATCH_MAX 65536

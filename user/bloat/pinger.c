@@ -90,10 +90,10 @@ static int restart(struct pinger *pinger, const struct egress *egress,
 	if (!pinger->prober ||
 	    prober_add(pinger->prober, &peers[SERVER], kinds[SERVER]) < 0)
 		return -1;
-	return pinger->has_hop && prober_add(pinger->prober, &peers[HOP],
-					     kinds[HOP]) < 0 ?
-		       -1 :
-		       0;
+	if (pinger->has_hop &&
+	    prober_add(pinger->prober, &peers[HOP], kinds[HOP]) < 0)
+		return -1;
+	return 0;
 }
 
 static bool passed_trial(const struct series *trace)

@@ -51,8 +51,7 @@ struct prober *prober_new(const struct egress *egress)
 		free(prober);
 		return NULL;
 	}
-	if (egress)
-		prober->egress = *egress;
+	prober->egress = *egress;
 	return prober;
 }
 

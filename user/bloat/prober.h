@@ -29,7 +29,7 @@ struct probe_reply {
 
 struct prober;
 
-/* @egress may be NULL. Returns NULL with the error set. */
+/* Returns NULL with the error set. */
 struct prober *prober_new(const struct egress *egress);
 void prober_free(struct prober *prober);
 

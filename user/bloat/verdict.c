@@ -91,8 +91,9 @@ uint64_t round_rate(double rate)
 	return digits * scale;
 }
 
-static PRINTF_LIKE(3, 4) void find(struct verdict *verdict, const char *topic,
-				   const char *format, ...)
+static PRINTF_LIKE(3, 4) void add_finding(struct verdict *verdict,
+					  const char *topic, const char *format,
+					  ...)
 {
 	struct finding *finding = &verdict->findings[verdict->finding_count++];
 	va_list arguments;
@@ -123,16 +124,17 @@ static void judge_use(const struct run *run, const struct use *use,
 		if (outlook_in(use, &run->phases[i]) > busy)
 			busy = outlook_in(use, &run->phases[i]);
 	if (busy != idle)
-		find(verdict, use->topic,
-		     "%s when the line is idle, but %s when it is busy.",
-		     use->outlook[idle], use->outlook[busy]);
+		add_finding(verdict, use->topic,
+			    "%s when the line is idle, but %s when it is busy.",
+			    use->outlook[idle], use->outlook[busy]);
 	else if (idle)
-		find(verdict, use->topic,
-		     "%s over this path, even when the line is idle.",
-		     use->outlook[idle]);
+		add_finding(verdict, use->topic,
+			    "%s over this path, even when the line is idle.",
+			    use->outlook[idle]);
 	else
-		find(verdict, use->topic, "%s, even when the line is busy.",
-		     use->outlook[idle]);
+		add_finding(verdict, use->topic,
+			    "%s, even when the line is busy.",
+			    use->outlook[idle]);
 }
 
 static void judge_place(const struct run *run, const struct phase *worst,
@@ -146,23 +148,27 @@ static void judge_place(const struct run *run, const struct phase *worst,
 		verdict->place = PLACE_NOWHERE;
 	} else if (isnan(local)) {
 		verdict->place = PLACE_UNKNOWN;
-		find(verdict, "Where",
-		     "not known, as no router on the way answered probes.");
+		add_finding(
+			verdict, "Where",
+			"not known, as no router on the way answered probes.");
 	} else if (share > BLAME_SHARE) {
 		verdict->place = PLACE_LOCAL;
-		find(verdict, "Where",
-		     "between this machine and its router (%s), which usually means Wi-Fi. Test by cable, from behind your own router, before choosing rates.",
-		     run->first_hop);
+		add_finding(
+			verdict, "Where",
+			"between this machine and its router (%s), which usually means Wi-Fi. Test by cable, from behind your own router, before choosing rates.",
+			run->first_hop);
 	} else if (share < 1 - BLAME_SHARE) {
 		verdict->place = PLACE_BEYOND;
-		find(verdict, "Where",
-		     "beyond the router (%s), most likely in the modem or the line.",
-		     run->first_hop);
+		add_finding(
+			verdict, "Where",
+			"beyond the router (%s), most likely in the modem or the line.",
+			run->first_hop);
 	} else {
 		verdict->place = PLACE_BOTH;
-		find(verdict, "Where",
-		     "%.0f ms between this machine and its router (%s), which usually means Wi-Fi, and %.0f ms beyond it.",
-		     local, run->first_hop, verdict->added - local);
+		add_finding(
+			verdict, "Where",
+			"%.0f ms between this machine and its router (%s), which usually means Wi-Fi, and %.0f ms beyond it.",
+			local, run->first_hop, verdict->added - local);
 	}
 }
 
@@ -180,17 +186,20 @@ static void note_oddities(const struct run *run, struct verdict *verdict)
 		loss = fmax(loss, phase->loss_percent);
 	}
 	if (jump > QUEUE_JUMP_MS)
-		find(verdict, "Note",
-		     "probes skip a queue in which the transfers themselves wait %.0f ms. Whatever shares a connection or a VPN with a transfer waits too.",
-		     jump);
+		add_finding(
+			verdict, "Note",
+			"probes skip a queue in which the transfers themselves wait %.0f ms. Whatever shares a connection or a VPN with a transfer waits too.",
+			jump);
 	if (loss > LOSS_NOTABLE_PERCENT)
-		find(verdict, "Note",
-		     "%.0f%% of probes were lost under load, which the grade does not count.",
-		     loss);
+		add_finding(
+			verdict, "Note",
+			"%.0f%% of probes were lost under load, which the grade does not count.",
+			loss);
 	if (idle->rtt.p95 - idle->rtt.min > IDLE_UNREST_MS)
-		find(verdict, "Note",
-		     "the delay varied by %.0f ms while idle. If something else was using the line, test again without it.",
-		     idle->rtt.p95 - idle->rtt.min);
+		add_finding(
+			verdict, "Note",
+			"the delay varied by %.0f ms while idle. If something else was using the line, test again without it.",
+			idle->rtt.p95 - idle->rtt.min);
 }
 
 static void suggest_rates(const struct run *run, const struct framing *framing,

@@ -173,8 +173,9 @@ void status_print_prometheus(FILE *out, const json_t *status)
 {
 	const json_t *shaper = json_object_get(status, "shaper"),
 		     *trunk = json_object_get(status, "trunk");
-	const char *const *const port = LABELS("port", text_at(trunk, "name")),
-				 *const *const none = LABELS(NULL);
+	const char *const *const port = LABELS("port", text_at(trunk, "name"));
+	const char *const *const none = LABELS(NULL);
+	const char *firewall = text_at(status, "firewall");
 
 	sample(FAMILY(out, "configured", NULL, 1,
 		      "Whether a router is set up."),
@@ -197,12 +198,10 @@ void status_print_prometheus(FILE *out, const json_t *status)
 	sample(FAMILY(out, "shaper_memory_bytes", NULL, 1,
 		      "Taken by queued packets."),
 	       json_object_get(shaper, "memory_bytes"), none);
-	if (!strstr("unknown unused", text_at(status, "firewall")))
+	if (strcmp(firewall, "unknown") != 0 && strcmp(firewall, "unused") != 0)
 		sample(FAMILY(out, "firewall_loaded", NULL, 1,
 			      "Whether the table is there and whole."),
-		       json_boolean(
-			       !strcmp(text_at(status, "firewall"), "loaded")),
-		       none);
+		       json_boolean(!strcmp(firewall, "loaded")), none);
 	print_per_wan(FAMILY(out, "wan_in_use", "in_use", 1,
 			     "Whether it takes new connections."),
 		      status);

@@ -9,15 +9,16 @@ struct cell {
 	char text[32];
 };
 
-static struct cell cell(const char *format, const json_t *object,
-			const char *key, double unit)
+/* The number over @divisor: with a @unit to one decimal place, and else whole. */
+static struct cell cell(const char *unit, const json_t *object, const char *key,
+			double divisor)
 {
 	struct cell out = { "-" };
 
 	if (json_is_number(json_object_get(object, key)))
 		snprintf(out.text, sizeof(out.text),
-			 *format ? "%.1f %s" : "%.0f%s",
-			 number_at(object, key) / unit, format);
+			 *unit ? "%.1f %s" : "%.0f%s",
+			 number_at(object, key) / divisor, unit);
 	return out;
 }
 

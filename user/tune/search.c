@@ -35,8 +35,8 @@
 #define POLICER_MS 10.0
 #define POLICER_FRAMES 4
 
-#define NARROWER \
-	0.7 /* an upload this far below the download is the line's doing */
+/* An upload this far below the download is the line's doing. */
+#define NARROWER 0.7
 
 #define BOTH_TRIALS 3
 #define BOTH_STEP 0.96
