@@ -5,23 +5,13 @@
 #include "net/port.h"
 #include "report/advice.h"
 #include "router/resolvers.h"
+#include "router/uplink.h"
 
-static const struct address private_ranges[] = {
-	{ AF_INET, 8, { 10 } },
-	{ AF_INET, 10, { 100, 64 } },
-	{ AF_INET, 12, { 172, 16 } },
-	{ AF_INET, 16, { 192, 168 } },
-};
-
-static bool is_private(const struct address *address)
+/* An IPv4 address that is neither private nor a carrier's, in 100.64/10. */
+static bool is_public(const struct address *address)
 {
-	struct address alone = *address;
-
-	alone.length = 32;
-	for (size_t i = 0; i < ARRAY_SIZE(private_ranges); i++)
-		if (address_overlaps(&alone, &private_ranges[i]))
-			return true;
-	return false;
+	return !address_is_private(address) &&
+	       !(address->bytes[0] == 100 && (address->bytes[1] & 0xc0) == 64);
 }
 
 static bool hears_nothing(const struct device *device, uint16_t vlan)
@@ -97,11 +87,35 @@ static void advise_on_uplink(const struct adviser *adviser,
 			       vlan.text, address_format(&uplink->address).text,
 			       lan->vlan.name);
 	if ((router->config->forwards.count || router->config->opens.count) &&
-	    is_private(&uplink->address))
+	    !is_public(&uplink->address))
 		advise(adviser, ADVICE_WARNING,
 		       "WAN %s has the private address %s, so the internet cannot reach its ports\n"
 		       "put the modem in bridge mode, or ask the ISP for a public address",
 		       vlan.text, address_format(&uplink->address).text);
+}
+
+/*
+ * An ISP may use private addresses too, so --probe is taken at its word. A PPP
+ * peer is always beyond the line.
+ */
+static void advise_on_probes(const struct adviser *adviser,
+			     const struct uplink *uplink)
+{
+	const struct wan_config *wan = uplink->config;
+	struct server_list targets;
+
+	if (wan->adapt != TOGGLE_ON || wan->probes.count ||
+	    wan_method(wan) == WAN_PPPOE)
+		return;
+	targets = uplink_probe_targets(uplink);
+	for (size_t i = 0; i < targets.count; i++)
+		if (!address_is_private(&targets.addresses[i]))
+			return;
+	if (targets.count)
+		advise(adviser, ADVICE_WARNING,
+		       "WAN %s probes only private addresses, and cannot follow its line if they are the modem's\n"
+		       "give --probe an address beyond the line that answers pings",
+		       vlan_format(wan->vlan).text);
 }
 
 /* Its signs: a public address there, or a router there while no WAN hears one. */
@@ -118,7 +132,7 @@ static void advise_on_untagged_modem(const struct adviser *adviser)
 		if (route->link == router->trunk->index &&
 		    route->table == RT_TABLE_MAIN &&
 		    route->gateway.family == AF_INET)
-			suspect |= deaf || !is_private(&route->gateway);
+			suspect |= deaf || is_public(&route->gateway);
 	if (suspect)
 		advise(adviser, ADVICE_WARNING,
 		       "the modem seems to be on the untagged network of %s, which has no firewall\n"
@@ -147,6 +161,7 @@ void advise_on_network(const struct adviser *adviser)
 	}
 	for_each_item(uplink, &router->uplinks) {
 		advise_on_uplink(adviser, uplink);
+		advise_on_probes(adviser, uplink);
 		if (speed && uplink->config->down + uplink->config->up > speed)
 			advise(adviser, ADVICE_WARNING,
 			       "%s is slower than the download and upload of WAN %s together\nif it should be faster, try another cable",

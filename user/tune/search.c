@@ -35,8 +35,8 @@
 #define POLICER_MS 10.0
 #define POLICER_FRAMES 4
 
-#define NARROWER \
-	0.7 /* an upload this far below the download is the line's doing */
+/* An upload this far below the download is the line's doing. */
+#define NARROWER 0.7
 
 #define BOTH_TRIALS 3
 #define BOTH_STEP 0.96
@@ -58,16 +58,6 @@ struct search {
 	struct tuning *tuning;
 	struct phase open[DIRECTIONS];
 };
-
-static int measure(struct search *search, int kind, unsigned int seconds,
-		   struct phase *phase)
-{
-	struct meter_step step = { .title = phase_kinds[kind].title,
-				   .seconds = seconds };
-
-	memcpy(step.loads, phase_kinds[kind].loads, sizeof(step.loads));
-	return meter_measure(&search->meter, &step, phase);
-}
 
 static double added_ms(const struct search *search, const struct phase *phase)
 {
@@ -102,7 +92,8 @@ static int measure_capacity(struct search *search, int way)
 	double own, house;
 
 	if (lanes_read(search->lanes, &first) ||
-	    measure(search, PHASE_DOWNLOAD + way, OPEN_SECONDS, phase) ||
+	    meter_measure(&search->meter, PHASE_DOWNLOAD + way, OPEN_SECONDS,
+			  phase) ||
 	    lanes_read(search->lanes, &last))
 		return -1;
 	own = run_line_rate(&search->run, search->framing, phase->rate[way]);
@@ -122,11 +113,12 @@ static int measure_before(struct search *search)
 	struct phase *before = search->tuning->runs[BEFORE].phases;
 
 	fputs("As it is now:\n", stderr);
-	if (measure(search, PHASE_IDLE, IDLE_SECONDS,
-		    &search->run.phases[PHASE_IDLE]))
+	if (meter_measure(&search->meter, PHASE_IDLE, IDLE_SECONDS,
+			  &search->run.phases[PHASE_IDLE]))
 		return -1;
 	for (int kind = PHASE_DOWNLOAD; shaped && kind < PHASES; kind++)
-		if (measure(search, kind, TRIAL_SECONDS, &before[kind]))
+		if (meter_measure(&search->meter, kind, TRIAL_SECONDS,
+				  &before[kind]))
 			return -1;
 	if (shaped)
 		fputs("With no limit:\n", stderr);
@@ -136,26 +128,20 @@ static int measure_before(struct search *search)
 	if (shaped)
 		return 0;
 	memcpy(&before[PHASE_DOWNLOAD], search->open, sizeof(search->open));
-	return measure(search, PHASE_BOTH, TRIAL_SECONDS, &before[PHASE_BOTH]);
-}
-
-static const char *limit_text(uint64_t rate, struct rate_text *text)
-{
-	*text = rate_format(rate);
-	return rate ? text->text : "no limit";
+	return meter_measure(&search->meter, PHASE_BOTH, TRIAL_SECONDS,
+			     &before[PHASE_BOTH]);
 }
 
 static int try_rates(struct search *search, const uint64_t rates[DIRECTIONS],
 		     int kind, struct phase *phase)
 {
-	struct rate_text down, up;
-
 	if (memcmp(rates, search->lanes->rates, sizeof(search->lanes->rates)))
 		fprintf(stderr, "With %s down and %s up:\n",
-			limit_text(rates[DOWN], &down),
-			limit_text(rates[UP], &up));
+			rate_format_limit(rates[DOWN]).text,
+			rate_format_limit(rates[UP]).text);
 	return lanes_set(search->lanes, rates) ?:
-		       measure(search, kind, TRIAL_SECONDS, phase);
+		       meter_measure(&search->meter, kind, TRIAL_SECONDS,
+				     phase);
 }
 
 /* The server, or the way to it, may be slower than the line. */
