@@ -101,15 +101,19 @@ static int run_add(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
+static int parse_del(int argc, char **argv, struct bond_config *config)
+{
+	if (argc != 2)
+		return error_set(
+			"name one bond, as in 'rostick bond del bond0'");
+	return bond_config_set_name(config, argv[1]);
+}
+
 static int run_del(int argc, char **argv)
 {
 	struct bond_config config = {};
 
-	if (argc != 2) {
-		error_record("name one bond, as in 'rostick bond del bond0'");
-		return EXIT_USAGE;
-	}
-	if (bond_config_set_name(&config, argv[1]))
+	if (parse_del(argc, argv, &config))
 		return EXIT_USAGE;
 	return bond_delete(config.name) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -168,24 +172,32 @@ static int show_json(const char *name)
 	return err;
 }
 
-static int run_show(int argc, char **argv)
+static int parse_show(int argc, char **argv, struct bond_config *config,
+		      bool *json)
 {
-	int (*show)(const char *name) = show_text;
-	struct bond_config config = {};
-
 	for (int i = 1; i < argc; i++) {
-		if (!strcmp(argv[i], "--json")) {
-			show = show_json;
-		} else if (argv[i][0] == '-' || config.name[0]) {
-			error_record(
+		if (!strcmp(argv[i], "--json"))
+			*json = true;
+		else if (argv[i][0] == '-' || config->name[0])
+			return error_set(
 				"cannot use '%.60s'; see 'rostick bond --help'",
 				argv[i]);
-			return EXIT_USAGE;
-		} else if (bond_config_set_name(&config, argv[i])) {
-			return EXIT_USAGE;
-		}
+		else if (bond_config_set_name(config, argv[i]))
+			return -1;
 	}
-	return show(config.name) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return 0;
+}
+
+static int run_show(int argc, char **argv)
+{
+	struct bond_config config = {};
+	bool json = false;
+
+	if (parse_show(argc, argv, &config, &json))
+		return EXIT_USAGE;
+	if (json ? show_json(config.name) : show_text(config.name))
+		return EXIT_FAILURE;
+	return EXIT_SUCCESS;
 }
 
 int cmd_bond(int argc, char **argv)
