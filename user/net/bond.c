@@ -16,13 +16,11 @@ struct visitor {
 static struct nl_msg *link_message(int type, int flags, struct ifinfomsg header,
 				   const char *name)
 {
-	struct nl_msg *message = nlmsg_alloc_simple(type, flags);
+	struct nl_msg *message =
+		netlink_message(type, flags, &header, sizeof(header));
 
-	if (message) {
-		nlmsg_append(message, &header, sizeof(header), NLMSG_ALIGNTO);
-		if (name)
-			nla_put_string(message, IFLA_IFNAME, name);
-	}
+	if (message && name)
+		nla_put_string(message, IFLA_IFNAME, name);
 	return message;
 }
 

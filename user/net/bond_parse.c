@@ -7,6 +7,7 @@
 
 #include "error.h"
 #include "net/bond.h"
+#include "net/netlink.h"
 
 static const struct nla_policy link_policy[IFLA_MAX + 1] = {
 	[IFLA_IFNAME] = { .type = NLA_STRING, .maxlen = BOND_NAME_SIZE },
@@ -29,21 +30,6 @@ static const struct nla_policy member_policy[ROSTICK_BOND_MEMBER_MAX + 1] = {
 	[ROSTICK_BOND_MEMBER_FAILURES] = { .type = NLA_U32 },
 };
 
-/* The value of a whole number of any width, or 0. */
-static uint64_t number(const struct nlattr *attribute)
-{
-	switch (attribute ? nla_len(attribute) : 0) {
-	case sizeof(uint8_t):
-		return nla_get_u8(attribute);
-	case sizeof(uint32_t):
-		return nla_get_u32(attribute);
-	case sizeof(uint64_t):
-		return nla_get_u64(attribute);
-	default:
-		return 0;
-	}
-}
-
 static bool parse_member(struct nlattr *nest, struct bond_state *bond)
 {
 	struct nlattr *found[ROSTICK_BOND_MEMBER_MAX + 1];
@@ -57,12 +43,14 @@ static bool parse_member(struct nlattr *nest, struct bond_state *bond)
 	member = &bond->members[bond->member_count++];
 	nla_strlcpy(member->name, found[ROSTICK_BOND_MEMBER_NAME],
 		    sizeof(member->name));
-	member->state = number(found[ROSTICK_BOND_MEMBER_STATE]);
-	member->given_rate = number(found[ROSTICK_BOND_MEMBER_GIVEN_RATE]);
-	member->rate = number(found[ROSTICK_BOND_MEMBER_RATE]);
+	member->state = netlink_number(found[ROSTICK_BOND_MEMBER_STATE]);
+	member->given_rate =
+		netlink_number(found[ROSTICK_BOND_MEMBER_GIVEN_RATE]);
+	member->rate = netlink_number(found[ROSTICK_BOND_MEMBER_RATE]);
 	member->measured = found[ROSTICK_BOND_MEMBER_MEASURED];
-	member->sent_bytes = number(found[ROSTICK_BOND_MEMBER_SENT_BYTES]);
-	member->failures = number(found[ROSTICK_BOND_MEMBER_FAILURES]);
+	member->sent_bytes =
+		netlink_number(found[ROSTICK_BOND_MEMBER_SENT_BYTES]);
+	member->failures = netlink_number(found[ROSTICK_BOND_MEMBER_FAILURES]);
 	return true;
 }
 
@@ -73,7 +61,8 @@ static void parse_reseq(struct nlattr *nest, struct bond_state *bond)
 
 	nla_for_each_nested(counter, nest, left)
 		if (nla_type(counter) <= ROSTICK_BOND_RESEQ_MAX)
-			bond->reseq[nla_type(counter)] = number(counter);
+			bond->reseq[nla_type(counter)] =
+				netlink_number(counter);
 }
 
 static bool parse_data(struct nlattr *data, struct bond_state *bond)
@@ -83,8 +72,9 @@ static bool parse_data(struct nlattr *data, struct bond_state *bond)
 
 	if (nla_parse_nested(found, IFLA_ROSTICK_BOND_MAX, data, bond_policy))
 		return false;
-	bond->probe = number(found[IFLA_ROSTICK_BOND_PROBE_MODE]);
-	bond->probe_address = number(found[IFLA_ROSTICK_BOND_PROBE_ADDRESS]);
+	bond->probe = netlink_number(found[IFLA_ROSTICK_BOND_PROBE_MODE]);
+	bond->probe_address =
+		netlink_number(found[IFLA_ROSTICK_BOND_PROBE_ADDRESS]);
 	bond->probe_answered = found[IFLA_ROSTICK_BOND_PROBE_ANSWERED];
 	if (found[IFLA_ROSTICK_BOND_RESEQ])
 		parse_reseq(found[IFLA_ROSTICK_BOND_RESEQ], bond);
@@ -117,7 +107,7 @@ int bond_parse(struct nlmsghdr *reply, struct bond_state *bond)
 	nla_strlcpy(bond->name, link[IFLA_IFNAME], sizeof(bond->name));
 	bond->ifindex = header->ifi_index;
 	bond->up = header->ifi_flags & IFF_UP;
-	bond->carrier = number(link[IFLA_CARRIER]);
-	bond->mtu = number(link[IFLA_MTU]);
+	bond->carrier = netlink_number(link[IFLA_CARRIER]);
+	bond->mtu = netlink_number(link[IFLA_MTU]);
 	return 1;
 }

@@ -8,7 +8,6 @@
 #define PROTOCOL_OURS 114
 
 struct nlattr;
-struct nlmsghdr;
 
 struct link_address {
 	int link;
@@ -24,8 +23,6 @@ struct link_address_list {
 
 /* All but the link-local ones. */
 int link_address_list(struct link_address_list *list);
-/* Add an RTM_NEWADDR to the list that is @arg. */
-int link_address_parse(struct nlmsghdr *reply, void *arg);
 /* The link's first address of that family, or NULL. */
 const struct link_address *
 link_address_first(const struct link_address_list *list, int link, int family);

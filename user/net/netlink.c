@@ -141,3 +141,19 @@ int netlink_dump(int type, size_t size, netlink_reply_fn on_reply, void *arg)
 	return netlink_request(netlink_message(type, NLM_F_DUMP, any, size),
 			       on_reply, arg);
 }
+
+uint64_t netlink_number(const struct nlattr *attribute)
+{
+	switch (attribute ? nla_len(attribute) : 0) {
+	case sizeof(uint8_t):
+		return nla_get_u8(attribute);
+	case sizeof(uint16_t):
+		return nla_get_u16(attribute);
+	case sizeof(uint32_t):
+		return nla_get_u32(attribute);
+	case sizeof(uint64_t):
+		return nla_get_u64(attribute);
+	default:
+		return 0;
+	}
+}

@@ -30,4 +30,7 @@ int netlink_dump(int type, size_t size, netlink_reply_fn on_reply, void *arg);
 /* Record the refusal in @reply, an NLMSG_ERROR; 0 if it is only an ACK. */
 int netlink_refusal(const struct nlmsghdr *reply);
 
+/* The value of a whole number of any width; 0 for NULL, or for anything else. */
+uint64_t netlink_number(const struct nlattr *attribute);
+
 #endif

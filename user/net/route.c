@@ -10,8 +10,7 @@
 
 static uint32_t number_or(const struct nlattr *attribute, uint32_t otherwise)
 {
-	return attribute && nla_len(attribute) >= 4 ? nla_get_u32(attribute) :
-						      otherwise;
+	return attribute ? netlink_number(attribute) : otherwise;
 }
 
 static void put_address(struct nl_msg *request, int type,
@@ -22,7 +21,7 @@ static void put_address(struct nl_msg *request, int type,
 			address->bytes);
 }
 
-int route_parse(struct nlmsghdr *reply, void *arg)
+static int route_parse(struct nlmsghdr *reply, void *arg)
 {
 	const struct rtmsg *header = nlmsg_data(reply);
 	struct nlattr *attributes[RTA_MAX + 1];
@@ -93,7 +92,7 @@ int route_delete(const struct route *route)
 	return submit_route(RTM_DELROUTE, 0, route) && errno != ESRCH ? -1 : 0;
 }
 
-int route_rule_parse(struct nlmsghdr *reply, void *arg)
+static int route_rule_parse(struct nlmsghdr *reply, void *arg)
 {
 	static const struct nla_policy policy[FRA_MAX + 1] = {
 		[FRA_PROTOCOL] = { .type = NLA_U8 },

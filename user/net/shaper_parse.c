@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "error.h"
+#include "net/netlink.h"
 #include "net/shaper.h"
 
 /* These three take NULL for a missing attribute. */
@@ -21,20 +22,7 @@ static struct nlattr *member(const struct nlattr *nest, int type)
 
 static uint64_t number(const struct nlattr *nest, int type)
 {
-	const struct nlattr *attr = member(nest, type);
-
-	switch (attr ? nla_len(attr) : 0) {
-	case sizeof(uint8_t):
-		return nla_get_u8(attr);
-	case sizeof(uint16_t):
-		return nla_get_u16(attr);
-	case sizeof(uint32_t):
-		return nla_get_u32(attr);
-	case sizeof(uint64_t):
-		return nla_get_u64(attr);
-	default:
-		return 0;
-	}
+	return netlink_number(member(nest, type));
 }
 
 static const struct nlattr *nth_member(const struct nlattr *nest, int type,
