@@ -5,9 +5,7 @@
 
 #include "error.h"
 
-#define MESSAGE_SIZE 1024
-
-static char message[MESSAGE_SIZE];
+static char message[ERROR_SIZE];
 
 /* Messages quote users' text, which must not add lines or drive a terminal. */
 static void hide_controls(char *text)
@@ -22,7 +20,7 @@ static PRINTF_LIKE(2, 0) void record(const char *cause, const char *format,
 				     va_list args)
 {
 	const int saved_errno = errno;
-	char text[MESSAGE_SIZE];
+	char text[ERROR_SIZE];
 	size_t length;
 
 	vsnprintf(text, sizeof(text), format, args);
@@ -79,9 +77,17 @@ void error_print(void)
 	error_clear();
 }
 
+struct saved_error error_save(void)
+{
+	struct saved_error saved;
+
+	memcpy(saved.text, message, sizeof(saved.text));
+	return saved;
+}
+
 void notice(const char *format, ...)
 {
-	char text[MESSAGE_SIZE];
+	char text[ERROR_SIZE];
 	va_list args;
 
 	va_start(args, format);

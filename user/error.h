@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#define ERROR_SIZE 1024
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /*
@@ -37,6 +38,14 @@ const char *error_text(void);
 void error_clear(void);
 /* Print the recorded message, if there is one, and forget it. */
 void error_print(void);
+
+/* A copy of the recorded message, to outlast work that may record others. */
+struct saved_error {
+	char text[ERROR_SIZE];
+};
+
+struct saved_error error_save(void);
+#define error_restore(saved) error_set("%s", (saved)->text)
 
 /* A line on stderr about something that does not stop the operation. */
 void notice(const char *format, ...) PRINTF_LIKE(1, 2);

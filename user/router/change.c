@@ -100,9 +100,8 @@ static int commit(struct change *change)
 static int undo(struct router *router, const struct trial *trial)
 {
 	struct plan plan = { .mode = PLAN_APPLY, .persevere = true };
-	char cause[640];
+	const struct saved_error cause = error_save();
 
-	snprintf(cause, sizeof(cause), "%s", error_text());
 	trial_write(trial);
 	if (*running.trunk)
 		state_write_config(STATE_RUNNING, &running);
@@ -110,22 +109,20 @@ static int undo(struct router *router, const struct trial *trial)
 		service_stop_daemon();
 	if (converge(&plan, router, &running))
 		return error_prefix(
-			"%s; run 'rostick down', since undoing it failed too",
-			cause);
+			"%.640s; run 'rostick down', since undoing it failed too",
+			cause.text);
 	if (!*running.trunk)
 		state_discard();
-	return error_set("%s", cause);
+	return error_restore(&cause);
 }
 
 /* A boot does not vet against the machine, and so must be told. */
-static int refuse_saved(int err)
+static void mark_saved_refused(void)
 {
-	char cause[640];
+	const struct saved_error cause = error_save();
 
-	snprintf(cause, sizeof(cause), "%s", error_text());
 	saved_begin_trying();
-	error_record("%s", cause);
-	return err;
+	error_restore(&cause);
 }
 
 int change_apply(struct change *change)
@@ -138,11 +135,11 @@ int change_apply(struct change *change)
 	/* Once without the lock, so that a refusal leaves not even that. */
 	err = vet(change);
 	if (err && change->from_saved && !change->dry_run)
-		return refuse_saved(err);
-	if (err || change->dry_run)
-		return err   ?:
-			       converge(&change->plan, &change->router,
-					change->config);
+		mark_saved_refused();
+	if (err)
+		return err;
+	if (change->dry_run)
+		return converge(&change->plan, &change->router, change->config);
 	if (begin(&signals))
 		return -1;
 	trial = trial_read();

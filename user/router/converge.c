@@ -32,7 +32,7 @@ static const struct part {
 int converge(struct plan *plan, struct router *router,
 	     const struct config *config)
 {
-	char failure[512] = "";
+	struct saved_error failure = { "" };
 
 	if (router_read(router, config))
 		return -1;
@@ -43,8 +43,8 @@ int converge(struct plan *plan, struct router *router,
 
 		if (err && (part->vital || !plan->persevere))
 			return -1;
-		if (err && !*failure)
-			snprintf(failure, sizeof(failure), "%s", error_text());
+		if (err && !*failure.text)
+			failure = error_save();
 		if (part->converge == vlans_converge ||
 		    part->converge == addresses_converge)
 			plan->network_steps += plan->steps - steps;
@@ -52,5 +52,5 @@ int converge(struct plan *plan, struct router *router,
 		    router_read(router, config))
 			return -1;
 	}
-	return *failure ? error_set("%s", failure) : 0;
+	return *failure.text ? error_restore(&failure) : 0;
 }

@@ -206,7 +206,7 @@ static int check_survivors(const struct helpers *started)
 int helpers_start(struct plan *plan, const struct router *router)
 {
 	struct helpers wanted, started = { 0 };
-	char failure[512] = "";
+	struct saved_error failure = { "" };
 
 	helpers_wanted(router, &wanted);
 	for_each_item(helper, &wanted) {
@@ -216,12 +216,12 @@ int helpers_start(struct plan *plan, const struct router *router)
 			     helper->name))
 			started.items[started.count++] = *helper;
 		else if (plan->persevere)
-			snprintf(failure, sizeof(failure), "%s", error_text());
+			failure = error_save();
 		else
 			return -1;
 	}
-	if (*failure)
-		return error_set("%s", failure);
+	if (*failure.text)
+		return error_restore(&failure);
 	return started.count && plan->mode == PLAN_APPLY && !plan->persevere ?
 		       check_survivors(&started) :
 		       0;
