@@ -19,14 +19,22 @@
 static const struct part {
 	int (*converge)(struct plan *plan, const struct router *router);
 	bool vital; /* if it fails, nothing after it is safe */
+	bool makes_networks; /* its steps count in the plan's network_steps */
 } parts[] = {
-	{ helpers_stop_unwanted, false },   { sysctl_restore, true },
-	{ shaping_remove_unwanted, false }, { addresses_remove_unwanted, true },
-	{ vlans_remove_unwanted, true },    { bonds_converge, false },
-	{ firewall_converge, true },	    { vlans_converge, false },
-	{ addresses_converge, false },	    { shaping_converge, false },
-	{ sysctl_converge, false },	    { routing_converge, false },
-	{ resolvers_converge, false },	    { helpers_start, false },
+	{ .converge = helpers_stop_unwanted },
+	{ .converge = sysctl_restore, .vital = true },
+	{ .converge = shaping_remove_unwanted },
+	{ .converge = addresses_remove_unwanted, .vital = true },
+	{ .converge = vlans_remove_unwanted, .vital = true },
+	{ .converge = bonds_converge },
+	{ .converge = firewall_converge, .vital = true },
+	{ .converge = vlans_converge, .makes_networks = true },
+	{ .converge = addresses_converge, .makes_networks = true },
+	{ .converge = shaping_converge },
+	{ .converge = sysctl_converge },
+	{ .converge = routing_converge },
+	{ .converge = resolvers_converge },
+	{ .converge = helpers_start },
 };
 
 int converge(struct plan *plan, struct router *router,
@@ -45,8 +53,7 @@ int converge(struct plan *plan, struct router *router,
 			return -1;
 		if (err && !*failure.text)
 			failure = error_save();
-		if (part->converge == vlans_converge ||
-		    part->converge == addresses_converge)
+		if (part->makes_networks)
 			plan->network_steps += plan->steps - steps;
 		if (plan->mode != PLAN_DRY && plan->steps != steps &&
 		    router_read(router, config))
