@@ -10,6 +10,8 @@
 #include "error.h"
 #include "textfile.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 int text_open(struct text *text)
 {
 	*text = (struct text){ 0 };
@@ -22,6 +24,13 @@ int text_close(struct text *text)
 	const bool failed = ferror(text->out);
 
 	return fclose(text->out) || failed ? error_set("out of memory") : 0;
+}
+
+const char *text_skip_byte_order_mark(const char *text)
+{
+	const size_t length = strlen(BYTE_ORDER_MARK);
+
+	return strncmp(text, BYTE_ORDER_MARK, length) ? text : text + length;
 }
 
 static int read_all(int fd, char *data, size_t room, size_t *size)

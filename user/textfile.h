@@ -17,6 +17,9 @@ int text_open(struct text *text);
 /* Whether or not this fails, the caller frees @data. */
 int text_close(struct text *text);
 
+/* Windows editors may start a file with one. */
+const char *text_skip_byte_order_mark(const char *text);
+
 /* All of a file, NUL-terminated, to be freed; or NULL. @size may be NULL. */
 char *textfile_read(const char *path, size_t max, size_t *size);
 bool textfile_holds(const char *path, const char *data, size_t size);

@@ -16,7 +16,6 @@
 #include "config/suggest.h"
 #include "error.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define BLANKS " \t"
 
@@ -201,20 +200,18 @@ static size_t copy_with_plain_spaces(char *to, const char *from, size_t size)
 	return length;
 }
 
+/* @text has a NUL after its @size bytes, and none among them. */
 static int read_lines(struct config *config, const char *name, const char *text,
 		      size_t size)
 {
-	const size_t mark = strlen(BYTE_ORDER_MARK);
 	struct reader reader = {
 		.config = config,
-		.next = text,
+		.next = text_skip_byte_order_mark(text),
 		.end = text + size,
 		.object = config,
 	};
 	int bad_line;
 
-	if (size >= mark && !memcmp(text, BYTE_ORDER_MARK, mark))
-		reader.next += mark;
 	bad_line = ini_parse_stream(next_line, &reader, on_setting, &reader);
 	if (reader.failed)
 		return error_prefix("%s, line %u", name, reader.line);
@@ -283,4 +280,12 @@ void config_write(FILE *out, const struct config *config)
 			      &config->lans[i]);
 	for (size_t i = 0; i < config->host_count; i++)
 		write_host(out, &config->hosts[i]);
+}
+
+int config_render(const struct config *config, struct text *text)
+{
+	if (text_open(text))
+		return -1;
+	config_write(text->out, config);
+	return text_close(text);
 }

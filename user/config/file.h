@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "config/config.h"
+#include "textfile.h"
 
 #define CONFIG_FILE_MAX (1 << 20)
 
@@ -13,5 +14,7 @@ int config_parse(struct config *config, const char *name, const char *text,
 		 size_t size);
 /* As a file that config_parse() reads back the same. */
 void config_write(FILE *out, const struct config *config);
+/* The same, in memory. Whether or not this fails, the caller frees the data. */
+int config_render(const struct config *config, struct text *text);
 
 #endif

@@ -13,21 +13,13 @@
 #define LAST_GOOD "last-good.conf"
 #define UNPROVEN "unproven.conf"
 
-static int render(const struct config *config, struct text *text)
-{
-	if (text_open(text))
-		return -1;
-	config_write(text->out, config);
-	return text_close(text);
-}
-
 /* Then the file stays as it is, with its owner's comments. */
 static bool says_the_same(const char *path, const struct text *wanted)
 {
 	static struct config saved;
 	struct text text = { 0 };
 	const bool same = !config_load(path, &saved) &&
-			  !render(&saved, &text) &&
+			  !config_render(&saved, &text) &&
 			  !strcmp(text.data, wanted->data);
 
 	free(text.data);
@@ -54,7 +46,7 @@ static int replace_saved(const struct text *text)
 int saved_write(const struct config *config)
 {
 	struct text text;
-	const int err = render(config, &text) ?: replace_saved(&text);
+	const int err = config_render(config, &text) ?: replace_saved(&text);
 
 	free(text.data);
 	if (err)

@@ -194,11 +194,9 @@ int state_write_config(const char *name, const struct config *config)
 	struct text text;
 	int err;
 
-	if (text_open(&text))
-		return -1;
-	if (*config->trunk)
-		config_write(text.out, config);
-	err = text_close(&text) ?:
+	if (!*config->trunk)
+		return textfile_write(path.text, "", 0, 0644);
+	err = config_render(config, &text) ?:
 		      textfile_write(path.text, text.data, text.size, 0644);
 	free(text.data);
 	return err;

@@ -182,14 +182,13 @@ static int check_vlans(const struct router *router)
 int vet_config(const struct router *router)
 {
 	const struct config *config = router->config;
-	char password[256];
 
 	for (size_t i = 0; i < config->bond_count; i++)
 		if (bond_check_members(&config->bonds[i]))
 			return -1;
 	for (size_t i = 0; i < config->wan_count; i++)
 		if (*config->wans[i].password_file &&
-		    pppd_read_password(config->wans[i].password_file, password))
+		    pppd_check_password(config->wans[i].password_file))
 			return -1;
 	return check_trunk(router)	   ?:
 		       check_vlans(router) ?:

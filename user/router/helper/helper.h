@@ -42,7 +42,7 @@ int helper_add_hook(const struct helper *helper, const char *name);
 int helper_mount(const char *directory, const char *place);
 int helper_exec(const char *const argv[]);
 
-/* The first line of a file that only root can read. */
-int pppd_read_password(const char *path, char password[256]);
+/* Fails unless @path is root's alone, with a password on its first line. */
+int pppd_check_password(const char *path);
 
 #endif

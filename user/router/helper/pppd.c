@@ -9,9 +9,8 @@
 #include "textfile.h"
 
 #define PASSWORD_SIZE 256
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-int pppd_read_password(const char *path, char password[PASSWORD_SIZE])
+static int read_password(const char *path, char password[PASSWORD_SIZE])
 {
 	struct stat status;
 	const char *line;
@@ -33,7 +32,7 @@ int pppd_read_password(const char *path, char password[PASSWORD_SIZE])
 	text = textfile_read(path, 4096, NULL);
 	if (!text)
 		return -1;
-	line = text + (strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3);
+	line = text_skip_byte_order_mark(text);
 	length = strcspn(line, "\r\n");
 	snprintf(password, PASSWORD_SIZE, "%.*s", (int)length, line);
 	free(text);
@@ -42,6 +41,13 @@ int pppd_read_password(const char *path, char password[PASSWORD_SIZE])
 			"%s holds no password; put 1 to %d characters on its first line",
 			path, PASSWORD_SIZE - 1);
 	return 0;
+}
+
+int pppd_check_password(const char *path)
+{
+	char password[PASSWORD_SIZE];
+
+	return read_password(path, password);
 }
 
 static void write_quoted(FILE *out, const char *option, const char *value)
@@ -58,7 +64,7 @@ static int write_config(FILE *out, const struct router *router,
 	const struct uplink *uplink = helper->uplink;
 	char password[PASSWORD_SIZE];
 
-	if (pppd_read_password(uplink->config->password_file, password))
+	if (read_password(uplink->config->password_file, password))
 		return -1;
 	helper_write_identity(out, &uplink->vlan);
 	fprintf(out, "plugin pppoe.so\nnic-%s\nifname %s\n", uplink->vlan.name,
