@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 #include <unistd.h>
 
 #include "array.h"
+#include "directory.h"
 #include "router/resolvers.h"
 #include "router/state.h"
 #include "textfile.h"
@@ -71,12 +71,7 @@ struct server_list resolvers_of(const char *interface)
 	return servers;
 }
 
-static int is_interface(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
-static void print_servers(FILE *out, const char *interface)
+static int print_servers(const char *interface, void *out)
 {
 	const struct server_list servers = resolvers_of(interface);
 
@@ -87,24 +82,18 @@ static void print_servers(FILE *out, const char *interface)
 			fprintf(out, "%%%s", interface);
 		fputc('\n', out);
 	}
+	return 0;
 }
 
 static int write_merged(void)
 {
 	const struct path path = state_path(RESOLVERS_FILE);
-	struct dirent **entries = NULL;
 	struct text text;
-	int count, err;
+	int err;
 
 	if (text_open(&text))
 		return -1;
-	count = scandir(state_path(DIRECTORY).text, &entries, is_interface,
-			alphasort);
-	for (int i = 0; i < count; i++) {
-		print_servers(text.out, entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
+	directory_visit(state_path(DIRECTORY).text, print_servers, text.out);
 	err = text_close(&text);
 	/* dnsmasq would wake, and log, for each renewal of a lease. */
 	if (!err && !textfile_holds(path.text, text.data, text.size))
@@ -171,23 +160,28 @@ static bool is_in_use(const struct router *router, const char *interface)
 	return false;
 }
 
+struct sweep {
+	const struct router *router;
+	bool changed;
+};
+
+static int forget_if_unused(const char *interface, void *arg)
+{
+	struct sweep *sweep = arg;
+
+	if (!is_in_use(sweep->router, interface)) {
+		directory_remove(state_path(DIRECTORY "/%s", interface).text);
+		sweep->changed = true;
+	}
+	return 0;
+}
+
 static int forget_others(const struct router *router)
 {
-	DIR *directory = opendir(state_path(DIRECTORY).text);
-	const struct dirent *entry;
-	bool changed = false;
+	struct sweep sweep = { .router = router };
 
-	if (!directory)
-		return 0;
-	while ((entry = readdir(directory))) {
-		if (!is_interface(entry) || is_in_use(router, entry->d_name))
-			continue;
-		directory_remove(
-			state_path(DIRECTORY "/%s", entry->d_name).text);
-		changed = true;
-	}
-	closedir(directory);
-	return changed ? merge() : 0;
+	directory_visit(state_path(DIRECTORY).text, forget_if_unused, &sweep);
+	return sweep.changed ? merge() : 0;
 }
 
 int resolvers_converge(struct plan *plan, const struct router *router)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "config/file.h"
+#include "directory.h"
 #include "router/state.h"
 #include "textfile.h"
 
@@ -77,25 +78,6 @@ struct path state_lasting_path(const char *name)
 bool state_has(const char *name)
 {
 	return !access(state_path("%s", name).text, F_OK);
-}
-
-int directory_make(const char *path)
-{
-	if (mkdir(path, 0755) ? errno != EEXIST : chmod(path, 0755))
-		return error_errno("cannot make %s", path);
-	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void directory_remove(const char *path)
-{
-	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 static int open_lock(void)

@@ -30,10 +30,6 @@ void state_unlock(void);
 /* Remove the whole directory, and with it the lock. */
 void state_discard(void);
 
-/* Make the directory, if need be, so that anyone may read it. */
-int directory_make(const char *path);
-void directory_remove(const char *path);
-
 int config_load(const char *path, struct config *config);
 /* A file that is missing or empty stands for no router: all zeros. */
 int state_read_config(const char *name, struct config *config);

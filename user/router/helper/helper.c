@@ -3,6 +3,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
+#include "directory.h"
 #include "router/helper/helper.h"
 #include "router/process.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "array.h"
+#include "directory.h"
 #include "router/helper/helpers.h"
 #include "router/process.h"
 #include "router/uplink.h"
@@ -119,14 +119,19 @@ static const struct helper *find(const struct helpers *helpers,
 	return NULL;
 }
 
-static int is_helper(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
+struct sweep {
+	struct plan *plan;
+	const struct router *router;
+	struct helpers wanted;
+};
 
-static int stop_if_unwanted(struct plan *plan, const struct router *router,
-			    const struct helper *helper, const char *name)
+static int stop_if_unwanted(const char *name, void *arg)
 {
+	const struct sweep *sweep = arg;
+	const struct helper *helper = find(&sweep->wanted, name);
+	const struct router *router = sweep->router;
+	struct plan *plan = sweep->plan;
+
 	/* Without root, its config cannot be read; an unchanged one is likelier. */
 	if (helper && (!router->privileged || !is_outdated(router, helper)))
 		return 0;
@@ -137,21 +142,11 @@ static int stop_if_unwanted(struct plan *plan, const struct router *router,
 
 int helpers_stop_unwanted(struct plan *plan, const struct router *router)
 {
-	struct dirent **entries = NULL;
-	const int count = scandir(state_path(HELPERS_DIRECTORY).text, &entries,
-				  is_helper, alphasort);
-	struct helpers wanted;
-	int err = 0;
+	struct sweep sweep = { .plan = plan, .router = router };
 
-	helpers_wanted(router, &wanted);
-	for (int i = 0; i < count; i++) {
-		err |= stop_if_unwanted(plan, router,
-					find(&wanted, entries[i]->d_name),
-					entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	return err;
+	helpers_wanted(router, &sweep.wanted);
+	return directory_visit(state_path(HELPERS_DIRECTORY).text,
+			       stop_if_unwanted, &sweep);
 }
 
 static int run(const void *arg)
