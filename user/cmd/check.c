@@ -3,6 +3,7 @@
 
 #include "cmd/cmd.h"
 #include "report/advice.h"
+#include "router/running.h"
 #include "router/state.h"
 
 static const char help[] =
@@ -45,7 +46,7 @@ int cmd_check(int argc, char **argv)
 
 	if (!cmd_flag(argc, argv, NULL, help, &status))
 		return status;
-	if (router_read_running(&router, &config)) {
+	if (running_read(&router, &config)) {
 		router_release(&router);
 		return EXIT_FAILURE;
 	}

@@ -7,6 +7,7 @@
 #include "cmd/cmd.h"
 #include "error.h"
 #include "report/status.h"
+#include "router/running.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
 #define ROWS_BESIDE_HOSTS 11
@@ -65,8 +66,7 @@ static int show(const char *flag)
 {
 	static struct config config;
 	struct router router = { 0 };
-	const int err = router_read_running(&router, &config) ?:
-				print(&router, flag);
+	const int err = running_read(&router, &config) ?: print(&router, flag);
 
 	router_release(&router);
 	return err;

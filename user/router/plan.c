@@ -20,8 +20,3 @@ bool plan_reaches(const struct plan *plan, const struct device *device)
 {
 	return plan->mode == PLAN_DRY || (device->link && device->link->up);
 }
-
-int device_index(const struct device *device)
-{
-	return device->link ? device->link->index : 0;
-}

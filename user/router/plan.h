@@ -39,6 +39,5 @@ bool plan_step(struct plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether to plan for @device: it is ready, or would be if the run were real. */
 bool plan_reaches(const struct plan *plan, const struct device *device);
-int device_index(const struct device *device);
 
 #endif

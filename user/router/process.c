@@ -11,11 +11,10 @@
 
 #include "directory.h"
 #include "router/process.h"
+#include "router/program.h"
 #include "textfile.h"
 
 #define STOP_TIMEOUT_MS 5000
-#define SYSTEM_PATH \
-	"/usr/local/sbin:/usr/sbin:/sbin:/usr/local/bin:/usr/bin:/bin"
 #define STAT_FIELDS_STATE_TO_START 19
 
 /* Process numbers are used again, but never with the same start time. */
@@ -105,16 +104,6 @@ void process_stop(const char *directory)
 	unlink(state_path("%s/pid", directory).text);
 }
 
-static void reset_signals(void)
-{
-	sigset_t none;
-
-	for (int number = 1; number < SIGRTMIN; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 /*
  * The router's lock is inherited until exec, so even if the parent is killed,
  * nobody can look for this process before it is on record.
@@ -134,7 +123,7 @@ static int leave_session(const char *directory)
 	if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC))
 		for (int fd = STDERR_FILENO + 1; fd < 1024; fd++)
 			fcntl(fd, F_SETFD, FD_CLOEXEC);
-	reset_signals();
+	program_reset_signals();
 	umask(022);
 	unsetenv("NOTIFY_SOCKET");
 	return process_claim(directory);
@@ -194,59 +183,4 @@ int process_last_words(const char *directory)
 	if (log)
 		fclose(log);
 	return error_set("%s", last);
-}
-
-static bool find_in(const char *directories, const char *name,
-		    struct path *path)
-{
-	while (directories && *directories) {
-		const size_t length = strcspn(directories, ":");
-
-		snprintf(path->text, sizeof(path->text), "%.*s/%s", (int)length,
-			 directories, name);
-		if (*directories == '/' && !access(path->text, X_OK))
-			return true;
-		directories += length + !!directories[length];
-	}
-	return false;
-}
-
-struct path program_find(const char *name)
-{
-	struct path path;
-
-	if (!find_in(getenv("PATH"), name, &path) &&
-	    !find_in(SYSTEM_PATH, name, &path))
-		*path.text = '\0';
-	return path;
-}
-
-struct path program_self(void)
-{
-	struct path path = { "" };
-	char *replaced;
-
-	if (readlink("/proc/self/exe", path.text, sizeof(path.text) - 1) < 0)
-		return program_find("rostick");
-	/* As after an upgrade, when the new one is wanted. */
-	replaced = strstr(path.text, " (deleted)");
-	if (replaced)
-		*replaced = '\0';
-	return access(path.text, X_OK) ? program_find("rostick") : path;
-}
-
-int program_run(const char *const argv[])
-{
-	const struct path program = program_find(argv[0]);
-	const pid_t pid = fork();
-	int status;
-
-	if (!pid) {
-		reset_signals();
-		execv(program.text, (char *const *)argv);
-		_exit(127);
-	}
-	if (pid < 0 || waitpid(pid, &status, 0) < 0)
-		return error_errno("cannot run %s", argv[0]);
-	return status ? error_set("%s failed", argv[0]) : 0;
 }

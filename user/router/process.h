@@ -26,10 +26,4 @@ int process_watch(const char *directory);
 /* Record the last line that it printed as the error, and return -1. */
 int process_last_words(const char *directory);
 
-/* Looks in PATH and the system's directories. Empty if it is not installed. */
-struct path program_find(const char *name);
-struct path program_self(void);
-/* Run a program to its end, and fail unless it succeeds. */
-int program_run(const char *const argv[]);
-
 #endif

@@ -69,8 +69,6 @@ struct router {
  */
 int router_read(struct router *router, const struct config *config);
 void router_release(struct router *router);
-/* Fills @config from the running one, or else from what the kernel shows. */
-int router_read_running(struct router *router, struct config *config);
 
 /* Whether it is more than a shaper. */
 bool router_routes(const struct router *router);
@@ -79,5 +77,7 @@ bool router_uses(const struct router *router, const struct link *link);
 /* The LAN whose IPv4 subnet holds @address, or NULL. */
 const struct lan *router_lan_of(const struct router *router,
 				const struct address *address);
+/* 0 while it is missing. */
+int device_index(const struct device *device);
 
 #endif

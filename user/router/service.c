@@ -3,6 +3,7 @@
 
 #include "array.h"
 #include "router/process.h"
+#include "router/program.h"
 #include "router/service.h"
 
 #define UNIT "rostick.service"

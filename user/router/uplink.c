@@ -26,7 +26,7 @@ static struct route default_route(const struct router *router,
 				  const struct uplink *uplink,
 				  const struct address *given, int family)
 {
-	const int link = uplink->routed.link ? uplink->routed.link->index : 0;
+	const int link = device_index(&uplink->routed);
 
 	if (given->family)
 		return (struct route){

@@ -5,7 +5,7 @@
 
 #include "directory.h"
 #include "router/helper/helper.h"
-#include "router/process.h"
+#include "router/program.h"
 
 struct path helper_path(const struct helper *helper, const char *file)
 {

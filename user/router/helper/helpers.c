@@ -7,6 +7,7 @@
 #include "directory.h"
 #include "router/helper/helpers.h"
 #include "router/process.h"
+#include "router/program.h"
 #include "router/uplink.h"
 #include "textfile.h"
 
