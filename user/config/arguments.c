@@ -9,6 +9,8 @@
 #include "config/suggest.h"
 #include "error.h"
 
+/* What getopt_long() returns for a plain word, and for options[0]. */
+#define OPERAND 1
 #define FIRST_OPTION 256
 #define CONFIRM_MAX_SECONDS 86400
 
@@ -288,10 +290,37 @@ static int add_operand(struct config *config, const char *text)
 }
 
 /* Options refer to networks, so a first pass takes those, and the request. */
+static int take_word(struct parser *parser, int code, const char *word,
+		     bool first_pass)
+{
+	const struct setup_option *option;
+	bool is_request;
+
+	if (code == OPERAND)
+		return first_pass ? add_operand(parser->config, optarg) : 0;
+	if (code == 'h') {
+		parser->request->help = true;
+		return 0;
+	}
+	if (code == ':')
+		return error_set("%s needs a value; see 'rostick setup --help'",
+				 word);
+	if (code < FIRST_OPTION)
+		return refuse_option(word);
+	option = &options[code - FIRST_OPTION];
+	is_request = option->apply == set_request;
+	if (is_request != first_pass)
+		return 0;
+	if (!first_pass && !*parser->config->trunk)
+		return error_set(
+			"%s needs TRUNK WAN_VLAN LAN_VLAN; give those too, or put it in the config file",
+			word);
+	return apply_option(parser, option, optarg);
+}
+
 static int scan(struct parser *parser, int argc, char **argv, bool first_pass)
 {
 	struct option table[ARRAY_SIZE(options) + 1] = { 0 };
-	int found, err = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		table[i].name = options[i].name;
@@ -300,38 +329,19 @@ static int scan(struct parser *parser, int argc, char **argv, bool first_pass)
 		table[i].val = FIRST_OPTION + (int)i;
 	}
 	optind = 0;
-	while (!err) {
-		const char *word = optind < argc ? argv[optind ?: argc > 1] :
-						   "";
+	for (int word = 1;; word = optind) {
+		const int code = getopt_long(argc, argv, "-:h", table, NULL);
 
-		found = getopt_long(argc, argv, "-:h", table, NULL);
-		if (found == -1)
+		if (code == -1)
 			break;
-		if (found == 1)
-			err = first_pass ? add_operand(parser->config, optarg) :
-					   0;
-		else if (found == 'h')
-			parser->request->help = true;
-		else if (found == ':')
-			err = error_set(
-				"%s needs a value; see 'rostick setup --help'",
-				word);
-		else if (found < FIRST_OPTION)
-			err = refuse_option(word);
-		else if ((options[found - FIRST_OPTION].apply == set_request) ==
-			 first_pass)
-			err = *parser->config->trunk || first_pass ?
-				      apply_option(
-					      parser,
-					      &options[found - FIRST_OPTION],
-					      optarg) :
-				      error_set(
-					      "%s needs TRUNK WAN_VLAN LAN_VLAN; give those too, or put it in the config file",
-					      word);
+		if (take_word(parser, code, argv[word], first_pass))
+			return -1;
 	}
-	while (!err && first_pass && optind < argc)
-		err = add_operand(parser->config, argv[optind++]);
-	return err;
+	/* Those that follow "--". */
+	while (first_pass && optind < argc)
+		if (add_operand(parser->config, argv[optind++]))
+			return -1;
+	return 0;
 }
 
 int arguments_parse(int argc, char **argv, struct config *config,
