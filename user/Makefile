@@ -22,7 +22,7 @@ TOOL_LIBS = $(call package_libs,$(TOOL_PACKAGES))
 
 PLUGIN_SOURCES := $(wildcard user/tc/*.c)
 TOOL_SOURCES := $(filter-out user/main.c $(PLUGIN_SOURCES),$(wildcard user/*.c user/*/*.c user/*/*/*.c))
-LAPTOP_SOURCES := user/error.c $(wildcard user/cmd/bloat*.c user/bloat/*.c user/bloat/*/*.c) \
+LAPTOP_SOURCES := user/error.c user/cmd/cmd.c $(wildcard user/cmd/bloat*.c user/bloat/*.c user/bloat/*/*.c) \
 	$(addprefix user/config/,rate.c number.c framing.c)
 PLUGIN := $(if $(PLUGIN_SOURCES),$(O)/tc/q_rostick.so)
 

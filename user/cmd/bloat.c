@@ -221,18 +221,10 @@ static int parse(const struct action *action, int argc, char **argv,
 {
 	int code;
 
-	while ((code = getopt_long(argc, argv, ":46h", long_options, NULL)) !=
-	       -1) {
-		if (code == ':')
-			return error_set("%s needs a value", argv[optind - 1]);
-		if (code == '?' && optopt && !option_name(optopt))
-			return error_set(
-				"'-%c' is not an option; see 'rostick bloat --help'",
-				optopt);
-		if (code == '?')
-			return error_set(
-				"'%s' is not an option; see 'rostick bloat --help'",
-				argv[optind - 1]);
+	while ((code = cmd_next_option(argc, argv, "bloat", ":46h",
+				       long_options))) {
+		if (code < 0)
+			return -1;
 		if (!strchr(action->options, code))
 			return error_set(
 				"--%s is not an option of '%s'; see 'rostick bloat --help'",

@@ -24,3 +24,22 @@ const char *cmd_flag(int argc, char **argv, const char *const flags[],
 	*status = EXIT_USAGE;
 	return NULL;
 }
+
+int cmd_next_option(int argc, char **argv, const char *verb,
+		    const char *letters, const struct option *options)
+{
+	const int before = optind;
+	const int code = getopt_long(argc, argv, letters, options, NULL);
+
+	if (code == ':')
+		return error_set("%s needs a value", argv[optind - 1]);
+	if (code != '?')
+		return code == -1 ? 0 : code;
+	/* Part-way through a word of letters, optind has not passed it yet. */
+	if (optind == before || strncmp(argv[optind - 1], "--", 2) != 0)
+		return error_set(
+			"'-%c' is not an option; see 'rostick %s --help'",
+			optopt, verb);
+	return error_set("'%.64s' is not an option; see 'rostick %s --help'",
+			 argv[optind - 1], verb);
+}

@@ -2,6 +2,7 @@
 #ifndef ROSTICK_CMD_H
 #define ROSTICK_CMD_H
 
+#include <getopt.h>
 #include <stdlib.h>
 
 /* Beside EXIT_SUCCESS and EXIT_FAILURE: bad usage or a bad config. */
@@ -27,5 +28,12 @@ int cmd_bloat(int argc, char **argv);
  */
 const char *cmd_flag(int argc, char **argv, const char *const flags[],
 		     const char *help, int *status);
+
+/*
+ * The code of the next option, as from getopt_long(); 0 after the last; or -1
+ * with the error recorded. @letters starts with ':'. @verb is for messages.
+ */
+int cmd_next_option(int argc, char **argv, const char *verb,
+		    const char *letters, const struct option *options);
 
 #endif

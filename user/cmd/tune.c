@@ -45,7 +45,7 @@ struct request {
 
 static struct config config;
 
-static int take_option(struct request *request, int code, const char *word)
+static int take_option(struct request *request, int code, const char *value)
 {
 	uint16_t vlan;
 
@@ -54,40 +54,31 @@ static int take_option(struct request *request, int code, const char *word)
 		request->save = true;
 		return 0;
 	case 'w':
-		request->wan = optarg;
-		return vlan_parse(optarg, &vlan);
+		request->wan = value;
+		return vlan_parse(value, &vlan);
 	case 'p':
-		return port_range_parse(optarg, &request->meter.server.ports);
+		return port_range_parse(value, &request->meter.server.ports);
 	case 's':
-		return number_parse(optarg, "a number of streams", 1,
+		return number_parse(value, "a number of streams", 1,
 				    METER_STREAMS_MAX, &request->meter.streams);
 	case '4':
 	case '6':
 		request->meter.server.family = code == '4' ? AF_INET : AF_INET6;
 		return 0;
-	case 'h':
+	default:
 		request->help = true;
 		return 0;
-	case ':':
-		return error_set("%s needs a value", word);
-	default:
-		return error_set(
-			"'%.64s' is not an option; see 'rostick tune --help'",
-			word);
 	}
 }
 
 static int parse(int argc, char **argv, struct request *request)
 {
-	for (;;) {
-		const int code =
-			getopt_long(argc, argv, ":46h", long_options, NULL);
+	int code;
 
-		if (code == -1)
-			break;
-		if (take_option(request, code, argv[optind - 1]))
+	while ((code = cmd_next_option(argc, argv, "tune", ":46h",
+				       long_options)))
+		if (code < 0 || take_option(request, code, optarg))
 			return -1;
-	}
 	if (!request->help && argc - optind != 1)
 		return error_set(
 			"name one host that runs 'iperf3 -s'; see 'rostick tune --help'");
