@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "array.h"
+#include "directory.h"
 #include "router/helper/helpers.h"
 #include "router/process.h"
+#include "router/program.h"
 #include "router/uplink.h"
 #include "textfile.h"
 
@@ -119,14 +120,19 @@ static const struct helper *find(const struct helpers *helpers,
 	return NULL;
 }
 
-static int is_helper(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
+struct sweep {
+	struct plan *plan;
+	const struct router *router;
+	struct helpers wanted;
+};
 
-static int stop_if_unwanted(struct plan *plan, const struct router *router,
-			    const struct helper *helper, const char *name)
+static int stop_if_unwanted(const char *name, void *arg)
 {
+	const struct sweep *sweep = arg;
+	const struct helper *helper = find(&sweep->wanted, name);
+	const struct router *router = sweep->router;
+	struct plan *plan = sweep->plan;
+
 	/* Without root, its config cannot be read; an unchanged one is likelier. */
 	if (helper && (!router->privileged || !is_outdated(router, helper)))
 		return 0;
@@ -137,21 +143,11 @@ static int stop_if_unwanted(struct plan *plan, const struct router *router,
 
 int helpers_stop_unwanted(struct plan *plan, const struct router *router)
 {
-	struct dirent **entries = NULL;
-	const int count = scandir(state_path(HELPERS_DIRECTORY).text, &entries,
-				  is_helper, alphasort);
-	struct helpers wanted;
-	int err = 0;
+	struct sweep sweep = { .plan = plan, .router = router };
 
-	helpers_wanted(router, &wanted);
-	for (int i = 0; i < count; i++) {
-		err |= stop_if_unwanted(plan, router,
-					find(&wanted, entries[i]->d_name),
-					entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	return err;
+	helpers_wanted(router, &sweep.wanted);
+	return directory_visit(state_path(HELPERS_DIRECTORY).text,
+			       stop_if_unwanted, &sweep);
 }
 
 static int run(const void *arg)
@@ -206,7 +202,7 @@ static int check_survivors(const struct helpers *started)
 int helpers_start(struct plan *plan, const struct router *router)
 {
 	struct helpers wanted, started = { 0 };
-	char failure[512] = "";
+	struct saved_error failure = { "" };
 
 	helpers_wanted(router, &wanted);
 	for_each_item(helper, &wanted) {
@@ -216,12 +212,12 @@ int helpers_start(struct plan *plan, const struct router *router)
 			     helper->name))
 			started.items[started.count++] = *helper;
 		else if (plan->persevere)
-			snprintf(failure, sizeof(failure), "%s", error_text());
+			failure = error_save();
 		else
 			return -1;
 	}
-	if (*failure)
-		return error_set("%s", failure);
+	if (*failure.text)
+		return error_restore(&failure);
 	return started.count && plan->mode == PLAN_APPLY && !plan->persevere ?
 		       check_survivors(&started) :
 		       0;
