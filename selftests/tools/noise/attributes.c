@@ -1,8 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <err.h>
 #include <netlink/attr.h>
 
 #include "attributes.h"
 #include "random.h"
+
+#define MESSAGE_SIZE 65000
+
+struct nl_msg *attributes_begin(int type, int flags, const void *header,
+				size_t size)
+{
+	struct nl_msg *message = nlmsg_alloc_size(MESSAGE_SIZE);
+
+	if (!message)
+		errx(1, "out of memory");
+	nlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, type, 0, flags);
+	nlmsg_append(message, (void *)header, size, NLMSG_ALIGNTO);
+	return message;
+}
 
 static bool is_fault(unsigned int odds)
 {

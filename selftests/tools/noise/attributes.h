@@ -5,8 +5,6 @@
 
 #include <netlink/msg.h>
 
-#define NOISE_MESSAGE_SIZE 65000
-
 /* A schema is an array of these, and ends with a type of 0. */
 struct attribute {
 	int type;
@@ -21,6 +19,9 @@ struct attribute {
 	.members = (schema), .least = (from), .most = (to)
 #define FLAG .size = 0
 
+/* A request that starts with @header, and has room for any schema. */
+struct nl_msg *attributes_begin(int type, int flags, const void *header,
+				size_t size);
 /* One in @fault_odds has the wrong type, size or value; 0 for none. */
 void attributes_put(struct nl_msg *message, const struct attribute *schema,
 		    unsigned int fault_odds);

@@ -15,7 +15,6 @@
 #include "net/netlink.h"
 #include "noise.h"
 #include "random.h"
-#include "starve.h"
 
 #define SPARE_BOND "spare"
 
@@ -55,15 +54,12 @@ static const struct attribute link_options[] = {
 	{ 0 },
 };
 
-static struct nl_msg *message_new(int type, int flags, const char *name)
+static struct nl_msg *link_request(const char *name, int flags)
 {
-	struct nl_msg *message = nlmsg_alloc_size(NOISE_MESSAGE_SIZE);
-	struct ifinfomsg header = { 0 };
+	const struct ifinfomsg header = { 0 };
+	struct nl_msg *message =
+		attributes_begin(RTM_NEWLINK, flags, &header, sizeof(header));
 
-	if (!message)
-		errx(1, "out of memory");
-	nlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, type, 0, flags);
-	nlmsg_append(message, &header, sizeof(header), NLMSG_ALIGNTO);
 	nla_put_string(message, IFLA_IFNAME, name);
 	return message;
 }
@@ -116,10 +112,9 @@ static bool change_bond(const char *name)
 		errx(1, "%s is not a bond with members", name);
 	member = before.members[below(before.member_count)].name;
 	if (one_in(2))
-		err = send_random(message_new(RTM_NEWLINK, 0, name), bond_info);
+		err = send_random(link_request(name, 0), bond_info);
 	else
-		err = send_random(message_new(RTM_NEWLINK, 0, member),
-				  member_info);
+		err = send_random(link_request(member, 0), member_info);
 	if (err && errno == EINVAL && !strcmp(error_text(), strerror(errno)))
 		errx(1, "a request got a bare '%s'", error_text());
 	read_bond(name, &after);
@@ -131,7 +126,7 @@ static bool change_bond(const char *name)
 static bool make_spare_bond(void)
 {
 	struct nl_msg *message =
-		message_new(RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, SPARE_BOND);
+		link_request(SPARE_BOND, NLM_F_CREATE | NLM_F_EXCL);
 	struct bond_state bond;
 	bool made;
 

@@ -95,21 +95,18 @@ static const struct attribute request[] = {
 static struct shaper_config before, after;
 static struct shaper_stats stats;
 
-static struct nl_msg *message_new(int type, int flags, struct tcmsg header)
+static struct nl_msg *tc_request(int type, int flags, struct tcmsg header)
 {
-	struct nl_msg *message = nlmsg_alloc_size(NOISE_MESSAGE_SIZE);
+	struct nl_msg *message =
+		attributes_begin(type, flags, &header, sizeof(header));
 
-	if (!message)
-		errx(1, "out of memory");
-	nlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, type, 0, flags);
-	nlmsg_append(message, &header, sizeof(header), NLMSG_ALIGNTO);
 	nla_put_string(message, TCA_KIND, ROSTICK_QDISC_KIND);
 	return message;
 }
 
 static int send_random(int type, int flags, struct tcmsg header)
 {
-	struct nl_msg *message = message_new(type, flags, header);
+	struct nl_msg *message = tc_request(type, flags, header);
 	const size_t start = nlmsg_hdr(message)->nlmsg_len;
 
 	attributes_put(message, request, one_of(0, 0, 10, 100));
@@ -221,7 +218,7 @@ static void remove_shaper(int ifindex)
 				      .tcm_parent = TC_H_ROOT };
 
 	if (read_shaper(ifindex, &after) &&
-	    netlink_request(message_new(RTM_DELQDISC, 0, header), NULL, NULL))
+	    netlink_request(tc_request(RTM_DELQDISC, 0, header), NULL, NULL))
 		errx(1, "%s", error_text());
 }
 
