@@ -54,7 +54,7 @@ static void vary(struct segment *next, const struct segment *last, bool syn)
 
 static void send_frame(int fd, const struct frame *frame)
 {
-	if (send(fd, frame, sizeof(frame->offload) + frame->size, 0) < 0)
+	if (!frame_send(fd, frame))
 		err(1, "send");
 }
 
@@ -156,11 +156,11 @@ static bool has_news(const struct segment *segment)
 /* The next of its flow came back, or is itself held to this. */
 static bool is_superseded(const struct segment *old)
 {
-	for (const struct segment *new = old + 1; new < burst + BURST; new ++)
-		if (new->tcp.port == old->tcp.port)
-			return (int32_t)(old->tcp.ack - new->tcp.ack) < 0 &&
-			       new->tcp.window ==
-				       old->tcp.window &&new->tcp.flags &TH_ACK;
+	for (const struct segment *next = old + 1; next < burst + BURST; next++)
+		if (next->tcp.port == old->tcp.port)
+			return (int32_t)(old->tcp.ack - next->tcp.ack) < 0 &&
+			       next->tcp.window == old->tcp.window &&
+			       next->tcp.flags & TH_ACK;
 	return false;
 }
 

@@ -199,3 +199,8 @@ int frame_socket(int ifindex, uint16_t protocol_to_receive)
 		err(1, "packet socket");
 	return fd;
 }
+
+bool frame_send(int fd, const struct frame *frame)
+{
+	return send(fd, frame, sizeof(frame->offload) + frame->size, 0) > 0;
+}

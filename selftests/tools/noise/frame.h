@@ -57,5 +57,7 @@ void tcp_choose_odd_options(struct tcp_fields *tcp);
 
 /* A socket that takes a frame's @offload and @bytes, and never waits. */
 int frame_socket(int ifindex, uint16_t protocol_to_receive);
+/* The kernel refuses the worst of frames, and the device may be down. */
+bool frame_send(int fd, const struct frame *frame);
 
 #endif

@@ -137,12 +137,6 @@ static void next_frame(struct frame *frame, bool aggregates)
 		damage(frame);
 }
 
-/* The kernel refuses the worst of them, and the device may be down. */
-static bool send_frame(int fd, const struct frame *frame)
-{
-	return send(fd, frame, sizeof(frame->offload) + frame->size, 0) > 0;
-}
-
 static void send_frames(int ifindex, unsigned int count, bool aggregates)
 {
 	const int fd = frame_socket(ifindex, 0);
@@ -151,7 +145,7 @@ static void send_frames(int ifindex, unsigned int count, bool aggregates)
 
 	while (count--) {
 		next_frame(&frame, aggregates);
-		sent += send_frame(fd, &frame);
+		sent += frame_send(fd, &frame);
 		if (one_in(30))
 			usleep(one_in(20) ? below(200000) : below(5000));
 	}
@@ -179,7 +173,7 @@ void noise_starved_frames(int ifindex, unsigned int count)
 		/* The allocations of the hundredth segment are like the tenth's. */
 		for (unsigned int nth = 1; nth < 40; nth++, failures++) {
 			starve_begin(nth);
-			send_frame(fd, &frame);
+			frame_send(fd, &frame);
 			if (!starve_end())
 				break;
 		}

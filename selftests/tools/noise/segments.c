@@ -44,8 +44,7 @@ static void send_segment(unsigned int link, const struct tcp_fields *tcp,
 	frame_put_tcp(&frame, tcp);
 	frame_put_zeros(&frame, payload);
 	frame_end(&frame);
-	sent += send(links[link], &frame, sizeof(frame.offload) + frame.size,
-		     0) > 0;
+	sent += frame_send(links[link], &frame);
 }
 
 /* Gaps, overlaps, wrap-arounds, and leaps to the edges of any window. */

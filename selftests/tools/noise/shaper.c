@@ -12,10 +12,9 @@
 #include "attributes.h"
 #include "error.h"
 #include "net/netlink.h"
-#include "net/shaper.h"
 #include "noise.h"
 #include "random.h"
-#include "starve.h"
+#include "shaper.h"
 
 #define RATE NUMBER(8, ROSTICK_MIN_RATE, ROSTICK_MAX_RATE)
 #define BYTES NUMBER(2, 0, ROSTICK_MAX_OVERHEAD)
@@ -92,23 +91,14 @@ static const struct attribute request[] = {
 	{ 0 },
 };
 
-static struct shaper_config before, after;
-static struct shaper_stats stats;
-
-static struct nl_msg *tc_request(int type, int flags, struct tcmsg header)
+static int send_random(int type, int flags, struct tcmsg header)
 {
 	struct nl_msg *message =
 		attributes_begin(type, flags, &header, sizeof(header));
+	size_t start;
 
 	nla_put_string(message, TCA_KIND, ROSTICK_QDISC_KIND);
-	return message;
-}
-
-static int send_random(int type, int flags, struct tcmsg header)
-{
-	struct nl_msg *message = tc_request(type, flags, header);
-	const size_t start = nlmsg_hdr(message)->nlmsg_len;
-
+	start = nlmsg_hdr(message)->nlmsg_len;
 	attributes_put(message, request, one_of(0, 0, 10, 100));
 	if (one_in(6))
 		attributes_damage(message, start + NLA_HDRLEN);
@@ -131,8 +121,9 @@ static void send_misdirected(int ifindex, uint32_t handle)
 	send_random(type, one_of(0, NLM_F_CREATE | NLM_F_REPLACE), header);
 }
 
-static bool read_shaper(int ifindex, struct shaper_config *config)
+bool read_shaper(int ifindex, struct shaper_config *config)
 {
+	static struct shaper_stats stats;
 	const int found = shaper_read(ifindex, config, &stats);
 
 	if (found < 0)
@@ -145,6 +136,7 @@ static bool read_shaper(int ifindex, struct shaper_config *config)
 
 void noise_shaper(int ifindex, unsigned int count)
 {
+	static struct shaper_config before, after;
 	struct tcmsg header = { .tcm_ifindex = ifindex,
 				.tcm_parent = TC_H_ROOT };
 	unsigned int refused = 0;
@@ -175,71 +167,4 @@ void noise_shaper(int ifindex, unsigned int count)
 		usleep(below(10000));
 	}
 	printf("taken=%u\nrefused=%u\n", count - refused, refused);
-}
-
-static unsigned int nth_to_fail, failures;
-static bool starved;
-
-static int send_starved(struct nl_sock *socket, struct nl_msg *message)
-{
-	const struct nlmsghdr *header = nlmsg_hdr(message);
-	ssize_t sent;
-
-	starve_begin(nth_to_fail);
-	sent = send(nl_socket_get_fd(socket), header, header->nlmsg_len, 0);
-	starved = starve_end();
-	return sent < 0 ? -NLE_NOMEM : (int)sent;
-}
-
-/* It is all or nothing, though word of success may itself be lost. */
-static void apply_starved(int ifindex, const struct shaper_config *wanted)
-{
-	const bool was_there = read_shaper(ifindex, &before);
-	struct nl_cb *callbacks = nl_socket_get_cb(netlink_socket());
-	bool failed, is_there;
-
-	nl_cb_overwrite_send(callbacks, send_starved);
-	nl_cb_put(callbacks);
-	failed = shaper_apply(ifindex, wanted);
-	netlink_close();
-	is_there = read_shaper(ifindex, &after);
-	failures += failed;
-	if (is_there && shaper_config_equal(&after, wanted))
-		return;
-	if (!failed || !starved || is_there != was_there ||
-	    !shaper_config_equal(&after, &before))
-		errx(1, "failing allocation %u left a change half made: %s",
-		     nth_to_fail, error_text());
-}
-
-static void remove_shaper(int ifindex)
-{
-	const struct tcmsg header = { .tcm_ifindex = ifindex,
-				      .tcm_parent = TC_H_ROOT };
-
-	if (read_shaper(ifindex, &after) &&
-	    netlink_request(tc_request(RTM_DELQDISC, 0, header), NULL, NULL))
-		errx(1, "%s", error_text());
-}
-
-/* First made with @count uplinks, then grown to them from none. */
-void noise_starved_shaper(int ifindex, unsigned int count)
-{
-	static struct shaper_config bare, full;
-
-	full.uplink_count = count;
-	for (size_t i = 0; i < count && i < ROSTICK_MAX_UPLINKS; i++)
-		full.uplinks[i].vlan = WAN_VLAN + i;
-	for (int grown = 0; grown <= 1; grown++) {
-		nth_to_fail = 0;
-		do {
-			nth_to_fail++;
-			remove_shaper(ifindex);
-			if (grown && shaper_apply(ifindex, &bare))
-				errx(1, "%s", error_text());
-			apply_starved(ifindex, &full);
-		} while (starved);
-		printf("%s=%u\n", grown ? "changing" : "making", failures);
-		failures = 0;
-	}
 }
