@@ -29,11 +29,9 @@ static const char usage[] =
 	"  --udp-flows N               the ports that each is dealt over (1)\n"
 	"  --web N, --web-size BYTES   clients that fetch, pause and repeat (50000)\n"
 	"  --tos N                     DSCP and ECN byte of the load, both ways\n"
-	"  --probe MS, --probe-tos N   UDP echo interval (21; 0 for none)\n"
+	"  --probe MS                  UDP echo interval (21; 0 for none)\n"
 	"  --phase NAME=FROM-TO        also report these seconds, as NAME_...\n"
-	"  --series S                  also print, for every S seconds:\n"
-	"                              series END_MS DOWN_KBIT UP_KBIT MAX_RTT_US\n"
-	"  --port N, --source ADDRESS, --source-port N\n";
+	"  --port N, --source ADDRESS\n";
 
 /* An option without a @unit takes no value. */
 static const struct number_option {
@@ -42,12 +40,10 @@ static const struct number_option {
 	int64_t unit, min, max;
 } numbers[] = {
 	{ "--port", FIELD(port), 1, 1, 65535 },
-	{ "--source-port", FIELD(source_port), 1, 1, 65535 },
 	{ "--tos", FIELD(tos), 1, 0, 255 },
 	{ "--timeout", FIELD(timeout), SEC, MSEC, DAY },
 	{ "--warmup", FIELD(warmup), SEC, 0, DAY },
 	{ "--time", FIELD(time), SEC, MSEC, DAY },
-	{ "--series", FIELD(series), SEC, MSEC, DAY },
 	{ "--down", FIELD(down), 1, 0, MAX_FLOWS },
 	{ "--up", FIELD(up), 1, 0, MAX_FLOWS },
 	{ "--ecn", FIELD(ecn), 0, 0, 0 },
@@ -59,7 +55,6 @@ static const struct number_option {
 	{ "--web", FIELD(web), 1, 0, MAX_FLOWS },
 	{ "--web-size", FIELD(web_size), 1, 1, FASTEST },
 	{ "--probe", FIELD(probe), MSEC, 0, DAY },
-	{ "--probe-tos", FIELD(probe_tos), 1, 0, 255 },
 	{},
 };
 
@@ -168,7 +163,6 @@ int options_parse(struct options *options, int argc, char **argv)
 	path->server.sin6_family = AF_INET6;
 	path->server.sin6_port = htons(options->port);
 	path->source.sin6_family = AF_INET6;
-	path->source.sin6_port = htons(options->source_port);
 	path->tos = (int)options->tos;
 	return 0;
 }

@@ -13,12 +13,12 @@ struct phase {
 
 struct options {
 	struct path path;
-	int64_t port, source_port, tos, timeout;
-	int64_t warmup, time, series;
+	int64_t port, tos, timeout;
+	int64_t warmup, time;
 	int64_t down, up, ecn;
 	int64_t udp_down, udp_up, udp_size, udp_flows;
 	int64_t web, web_size;
-	int64_t probe, probe_tos;
+	int64_t probe;
 	int64_t udp;
 	struct phase phases[MAX_PHASES];
 	int phase_count;

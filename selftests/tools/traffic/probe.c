@@ -81,14 +81,6 @@ static size_t gather(const struct probe *probe, struct span span,
 	return sent;
 }
 
-int64_t probe_worst(const struct probe *probe, struct span span)
-{
-	struct samples times = {};
-
-	gather(probe, span, &times);
-	return times.count ? samples_finish(&times).max : -1;
-}
-
 void probe_print(const char *prefix, const struct probe *probe,
 		 struct span span)
 {

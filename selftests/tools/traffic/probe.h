@@ -17,8 +17,6 @@ struct probe {
 
 /* A thread that sends the UDP echoes of a struct probe. */
 void *probe_run(void *probe);
-/* The longest round trip begun in @span, or -1 if none came back. */
-int64_t probe_worst(const struct probe *probe, struct span span);
 void probe_print(const char *prefix, const struct probe *probe,
 		 struct span span);
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "bulk.h"
@@ -18,9 +17,9 @@ enum {
 	DIRECTIONS
 };
 
-/* A span with figures of its own: the measured one, a phase, a series step. */
+/* A span with figures of its own: the measured one, or a phase. */
 struct window {
-	const char *prefix; /* NULL in a series */
+	const char *prefix;
 	struct span span;
 	int64_t bytes[DIRECTIONS];
 };
@@ -30,7 +29,7 @@ struct run {
 	struct path path;
 	int64_t start;
 	struct span measured;
-	struct window *windows;
+	struct window windows[1 + MAX_PHASES];
 	int window_count;
 
 	struct bulk bulks[DIRECTIONS];
@@ -53,13 +52,8 @@ static void add_window(struct run *run, const char *prefix, int64_t from,
 static void plan_windows(struct run *run)
 {
 	const struct options *options = run->options;
-	int64_t length = options->warmup + options->time;
-	int64_t step = options->series, steps = step ? length / step : 0;
 
-	run->windows = calloc(1 + MAX_PHASES + steps, sizeof(*run->windows));
-	if (!run->windows)
-		abort();
-	add_window(run, "", options->warmup, length);
+	add_window(run, "", options->warmup, options->warmup + options->time);
 	run->measured = run->windows[0].span;
 	for (int i = 0; i < options->phase_count; i++) {
 		const struct phase *phase = &options->phases[i];
@@ -67,8 +61,6 @@ static void plan_windows(struct run *run)
 		add_window(run, phase->prefix, phase->span.from,
 			   phase->span.to);
 	}
-	for (int64_t i = 0; i < steps; i++)
-		add_window(run, NULL, i * step, (i + 1) * step);
 }
 
 static int64_t next_edge(const struct run *run, int64_t after)
@@ -134,7 +126,7 @@ static void start_probe(struct run *run)
 	struct probe *probe = &run->probe;
 
 	probe->path = run->path;
-	probe->path.tos = (int)run->options->probe_tos;
+	probe->path.tos = 0;
 	probe->interval = run->options->probe;
 	probe->until = run->measured.to;
 	run->threads[run->thread_count++] = thread_start(probe_run, probe);
@@ -169,16 +161,6 @@ static void print_window(const struct run *run, const struct window *window)
 {
 	const char *prefix = window->prefix;
 
-	if (!prefix) {
-		int64_t worst = probe_worst(&run->probe, window->span);
-
-		printf("series %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64
-		       "\n",
-		       (window->span.to - run->start) / MSEC,
-		       kbit(window, DOWN), kbit(window, UP),
-		       worst < 0 ? -1 : worst / USEC);
-		return;
-	}
 	if (run->options->down)
 		printf("%sdown_kbit=%" PRId64 "\n", prefix, kbit(window, DOWN));
 	if (run->options->up)

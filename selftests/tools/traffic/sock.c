@@ -61,7 +61,7 @@ int sock_set_congestion(int fd, const char *name)
 
 static int bind_source(int fd, const struct sockaddr_in6 *source)
 {
-	if (IN6_IS_ADDR_UNSPECIFIED(&source->sin6_addr) && !source->sin6_port)
+	if (IN6_IS_ADDR_UNSPECIFIED(&source->sin6_addr))
 		return 0;
 	sock_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 	return bind(fd, (const struct sockaddr *)source, sizeof(*source));
@@ -120,18 +120,15 @@ bool sock_readable(int fd, int64_t until)
 	return left > 0 && ppoll(&wanted, 1, &timeout, NULL) > 0;
 }
 
-int64_t sock_pour(int fd, int64_t bytes)
+void sock_pour(int fd, int64_t bytes)
 {
-	int64_t left = bytes;
-
-	while (left) {
-		ssize_t sent = write(fd, zeros, left < CHUNK ? left : CHUNK);
+	while (bytes) {
+		ssize_t sent = write(fd, zeros, bytes < CHUNK ? bytes : CHUNK);
 
 		if (sent <= 0)
 			break;
-		left -= sent;
+		bytes -= sent;
 	}
-	return bytes - left;
 }
 
 int64_t sock_drain(int fd)

@@ -31,8 +31,8 @@ int sock_request(int fd, const struct path *path, struct request request);
 bool sock_read(int fd, void *buffer, size_t size);
 bool sock_readable(int fd, int64_t until);
 
-/* Both give the number of bytes moved before the end or an error. */
-int64_t sock_pour(int fd, int64_t bytes);
+void sock_pour(int fd, int64_t bytes);
+/* Gives the number of bytes read before the end or an error. */
 int64_t sock_drain(int fd);
 
 pthread_t thread_start(void *(*run)(void *), void *argument);
