@@ -54,7 +54,7 @@ static void vary(struct segment *next, const struct segment *last, bool syn)
 
 static void send_frame(int fd, const struct frame *frame)
 {
-	if (send(fd, frame, sizeof(frame->offload) + frame->size, 0) < 0)
+	if (!frame_send(fd, frame))
 		err(1, "send");
 }
 
