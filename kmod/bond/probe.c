@@ -9,8 +9,8 @@
  *  - a unicast frame other than an ARP request came in by it, or
  *  - as many replies came as requests went, by whatever member. That is how it
  *    looks behind a port group, which sends all the replies down one link.
- * After a few failed rounds it is silent, but only while the target answers by
- * some other way: a target that is switched off condemns no one.
+ * After a few failed rounds it is silent. Only rounds in which the target
+ * answers by some other way count: one that is switched off condemns no one.
  *
  * With no target given, one is looked for. A switch keeps a flow on one member,
  * so a neighbour whose flow keeps changing members is a bond like this one.
@@ -45,7 +45,7 @@ struct question {
 	u8 target_mac[ETH_ALEN];
 	__be32 source;
 	const struct net_device *origin;
-	bool tagged;
+	u16 vlan;
 };
 
 void probe_init(struct probe *probe)
@@ -149,6 +149,11 @@ static void receive_arp(struct probe *probe, const struct arp_frame *arp)
 	spin_unlock(&probe->lock);
 }
 
+static u16 vlan_of(const struct sk_buff *skb)
+{
+	return skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
+}
+
 bool probe_receive(struct probe *probe, const struct sk_buff *skb,
 		   unsigned int slot)
 {
@@ -160,7 +165,9 @@ bool probe_receive(struct probe *probe, const struct sk_buff *skb,
 		    arp.header.ar_pro != htons(ETH_P_IP) ||
 		    arp.header.ar_hln != ETH_ALEN)
 			return false;
-		receive_arp(probe, &arp);
+		/* A host on another VLAN may claim the target's address. */
+		if (vlan_of(skb) == READ_ONCE(probe->vlan))
+			receive_arp(probe, &arp);
 		if (searching && skb->pkt_type == PACKET_HOST)
 			watch_flow(probe, arp.sender, 0, slot);
 		/* A peer goes on probing a link that it has given up on. */
@@ -208,7 +215,8 @@ static bool find_origin(struct net_device *bond, struct question *question)
 		question->source = address_towards(upper, question->target);
 		if (question->source && upper->addr_len == ETH_ALEN) {
 			question->origin = upper;
-			question->tagged = is_vlan_dev(upper);
+			if (is_vlan_dev(upper))
+				question->vlan = vlan_dev_vlan_id(upper);
 			return true;
 		}
 	}
@@ -241,14 +249,14 @@ static void judge_round(struct probe *probe, u8 passed, u8 excused)
 	for (unsigned int slot = 0; slot < ROSTICK_BOND_MAX_MEMBERS; slot++) {
 		u8 *missed = &probe->missed[slot];
 
-		if (excused & ~passed & BIT(slot))
-			continue;
-		*missed = passed & BIT(slot) ? 0 :
-					       min(*missed + 1, SILENT_ROUNDS);
-		if (!*missed)
+		if (passed & BIT(slot)) {
+			*missed = 0;
 			probe->silent &= ~BIT(slot);
-		else if (*missed == SILENT_ROUNDS && probe->answers)
-			probe->silent |= BIT(slot);
+		} else if (probe->answers && !(excused & BIT(slot))) {
+			*missed = min(*missed + 1, SILENT_ROUNDS);
+			if (*missed == SILENT_ROUNDS)
+				probe->silent |= BIT(slot);
+		}
 	}
 }
 
@@ -279,10 +287,10 @@ static bool ask(const struct question *question, struct net_device *member)
 
 	if (!skb)
 		return false;
-	if (question->tagged)
+	if (question->vlan)
 		__vlan_hwaccel_put_tag(skb,
 				       vlan_dev_vlan_proto(question->origin),
-				       vlan_dev_vlan_id(question->origin));
+				       question->vlan);
 	skb->priority = TC_PRIO_CONTROL;
 	return stripe_send_on(member, skb);
 }
@@ -313,6 +321,7 @@ u8 probe_round(struct probe *probe, struct net_device *bond,
 		return 0;
 
 	find_origin(bond, &question);
+	WRITE_ONCE(probe->vlan, question.vlan);
 	for (unsigned int slot = 0; slot < ROSTICK_BOND_MAX_MEMBERS; slot++)
 		if (members[slot] && !ask(&question, members[slot]))
 			refused |= BIT(slot);

@@ -19,6 +19,7 @@ struct probe_candidate {
 struct probe {
 	/* Read for each frame, without the lock. */
 	unsigned long heard; /* in this round; changed atomically */
+	u16 vlan; /* that the target is asked on */
 	bool searching;
 	struct probe_candidate candidate;
 

@@ -43,18 +43,10 @@ test_carrier_loss() {
 		"batch ip switch 'link set '{a,b}'2 up'"
 }
 
-replug() {
-	house_cable switch a2 a eth2
-	ip -batch - <<<"$CABLE"
-	tc -n a qdisc add dev eth2 root netem limit 300 rate 40mbit
-	ip -n switch link set a2 master switch up
-	bridge -n switch vlan add dev a2 vid 102 pvid untagged
-}
-
 # The far host keeps its carrier, and has to find out by probing.
 test_unplugged_adapter() {
 	three_links
-	survive "active absent active" "ip -n a link del eth2" replug
+	survive "active absent active" "ip -n a link del eth2" "pair_replug 2 rate 40mbit"
 }
 
 test_silent_member() {

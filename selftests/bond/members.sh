@@ -110,7 +110,7 @@ test_settings_reach_members_and_come_back() {
 	ip link set eth2 nomaster
 	rostick bond del bond0
 	expect_equal "released" "$(describe eth{1..3})" "$before"
-	expect_no_match "address lists" "$(bridge fdb show)" '01:02:03|00:88'
+	expect_no_match "address lists" "$(bridge fdb show)" '01:00:5e:01:02:03|02:00:00:00:00:88'
 }
 
 test_refused_mtu_is_undone() {

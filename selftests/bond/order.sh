@@ -13,8 +13,7 @@ SKEWED=('rate 100mbit delay '{50,900,1500}us)
 # disorder ADDRESS [OPTION...]: sets RESULT, and DISORDER in per cent.
 disorder() {
 	RESULT=$(on b traffic run "$@" --down 1 --probe 0 --warmup 0.3 --time 0.3)
-	DISORDER=$(calc "100 * $(figure "$RESULT" down_out_of_order) / \
-		$(figure "$RESULT" down_segments)")
+	DISORDER=$(percent_out_of_order "$RESULT")
 }
 
 # expect_order ADDRESS MBIT
@@ -22,6 +21,15 @@ expect_order() {
 	disorder "$1"
 	expect_between "$1: % out of order" "$DISORDER" - 2
 	expect_between "$1: kbit/s" "$(figure "$RESULT" down_kbit)" $(($2 * 900)) -
+}
+
+# lose N: one in N of the large frames that a sends on link 1. Never a SYN.
+lose() {
+	on switch nft -f - <<-EOF
+		add table netdev loss
+		add chain netdev loss a1 { type filter hook ingress device a1 priority 0; }
+		add rule netdev loss a1 meta length > 1000 numgen inc mod $1 $(($1 - 1)) drop
+	EOF
 }
 
 test_ipv4_and_ipv6_tagged_or_not() {
@@ -81,7 +89,8 @@ test_members_without_offloads() {
 
 test_loss_does_not_stall() {
 	pair_links 3
-	pair_shape 'rate 20mbit delay '{'50us loss 1%',900us,1500us}
+	pair_shape 'rate 20mbit delay '{50,900,1500}us
+	lose 100
 	pair rostick rostick
 	pair_frames
 	disorder "$A"
@@ -114,7 +123,8 @@ test_unstriped_flows_do_not_wait() {
 	local held
 
 	pair_links 2
-	pair_shape 'rate 20mbit delay 1ms loss 2%'
+	pair_shape 'rate 20mbit delay 1ms'
+	lose 50
 	pair_bond b rostick --probe "$A"
 	pair_address a eth1
 	ip -n a link set eth1 gso_max_segs 1

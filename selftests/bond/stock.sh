@@ -19,8 +19,7 @@ test_rostick_restores_its_order() {
 
 	result=$(on b traffic run "$A" --down 1 --probe 0 --warmup 0.3 --time 0.4)
 	expect_between "kbit/s" "$(figure "$result" down_kbit)" 510000 -
-	expect_between "% out of order" "$(calc "100 * $(figure "$result" down_out_of_order) / \
-		$(figure "$result" down_segments)")" - 2
+	expect_between "% out of order" "$(percent_out_of_order "$result")" - 2
 }
 
 test_it_takes_what_rostick_sends() {

@@ -88,6 +88,24 @@ test_from_a_config_file() {
 	expect_equal "after down" "$(ip -n router -br link)" "$before"
 }
 
+test_only_the_targets_own_answers_count() {
+	local outage
+
+	router setup --config rostick.conf
+	ip -n pc address add 198.51.100.1/32 dev eth0
+	for outage in 1 2; do
+		within 5 status_is '.bonds[0].probe.answered' true
+		house_line_silence 1
+		sleep 1
+		on pc busybox arping -qA -c 1 -I eth0 198.51.100.1 &
+		sleep 0.15
+		expect_equal "outage $outage, a LAN host's claim" "$(status '.bonds[0].probe.answered')" false
+		house_line_restore 1
+	done
+	sleep 1
+	expect_equal "failures" "$(status '[.bonds[0].members[].failures] | add')" 0
+}
+
 test_changing_the_section_keeps_the_router() {
 	router setup --config rostick.conf
 	sed -i 's/eth1:1gbit/eth1/' rostick.conf

@@ -58,6 +58,15 @@ pair_shape() {
 	batch tc b "${lines[@]}"
 }
 
+# pair_replug N NETEM...: a new cable for host a's link N.
+pair_replug() {
+	house_cable switch "a$1" a "eth$1"
+	ip -batch - <<<"$CABLE"
+	tc -n a qdisc add dev "eth$1" root netem limit 300 "${@:2}"
+	ip -n switch link set "a$1" mtu 9000 master switch up
+	bridge -n switch vlan add dev "a$1" vid "10$1" pvid untagged
+}
+
 # pair_address HOST [DEVICE]
 pair_address() {
 	local n=1 device=${2-bond0}
@@ -88,6 +97,11 @@ pair() {
 	pair_bond a "$1" "${@:3}"
 	pair_bond b "$2" "${@:3}"
 	on a traffic serve
+}
+
+# percent_out_of_order TEXT: of a download, from the output of "traffic run".
+percent_out_of_order() {
+	calc "100 * $(figure "$1" down_out_of_order) / $(figure "$1" down_segments)"
 }
 
 # bond_query HOST FILTER: a jq filter applied to the host's first bond.

@@ -20,7 +20,7 @@ router() {
 # set_up LAN_OR_OPTION...: on line 1, with those addresses. A new link is no use
 # to IPv6 until it has checked its link-local address.
 set_up() {
-	router setup eth0 10 "$@" "${FIXED[@]}" && sleep 2.1
+	router setup eth0 10 "$@" "${FIXED[@]}" && sleep 2.3
 }
 
 # status FILTER: part of "rostick status --json".
@@ -66,7 +66,6 @@ outline() {
 
 # expect_snapshot WHAT SNAPSHOT
 expect_snapshot() {
-	# shellcheck disable=SC2016 # for the inner shell
 	diff <(echo "$2") <(snapshot) >&2 || fail "$1: the router differs"
 }
 

@@ -47,15 +47,6 @@ choose_change() {
 	CHANGES+=("${changes[RANDOM % ${#changes[@]}]}")
 }
 
-# plug N: a new cable for host a's link N.
-plug() {
-	house_cable switch "a$1" a "eth$1"
-	ip -batch - <<<"$CABLE"
-	ip -n switch link set "a$1" mtu 9000 master switch up
-	bridge -n switch vlan add dev "a$1" vid "10$1" pvid untagged
-	tc -n a qdisc add dev "eth$1" root netem limit 300 rate 2mbit delay "$1"ms
-}
-
 remake_bond() {
 	ip -n a -force -batch - <<-EOF &>/dev/null || true
 		link del bond0
@@ -78,7 +69,7 @@ upheaval() {
 
 	case $((RANDOM % 6)) in
 	0) batch ip switch "link set a$n "{down,up} ;;
-	1) ip -n switch link del "a$n" && plug "$n" ;;
+	1) ip -n switch link del "a$n" && pair_replug "$n" rate 2mbit delay "$n"ms ;;
 	2 | 3) bring_back ;;
 	*) remake_bond ;;
 	esac
