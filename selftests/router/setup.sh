@@ -57,8 +57,8 @@ test_down_restores_what_was_there() {
 
 	batch ip router "address add 192.168.1.50/24 dev eth0" "route add default via 192.168.1.1" \
 		"link add eth0.30 link eth0 type vlan id 30" "link set eth0.30 up" \
-		"link add eth0.99 link eth0 type vlan id 99"
-	batch tc router "qdisc add dev eth0 root handle 5: htb default 1" \
+		"link add eth0.99 link eth0 type vlan id 99" "link add spare type veth"
+	batch tc router "qdisc add dev spare root rostick" "qdisc add dev eth0 root handle 5: htb default 1" \
 		"class add dev eth0 parent 5: classid 5:1 htb rate 7mbit" \
 		"qdisc add dev eth0 parent 5:1 handle 6: fq_codel limit 777"
 	on router nft add table inet theirs
@@ -73,6 +73,7 @@ test_down_restores_what_was_there() {
 	expect_match "their VLAN" "$(ip -n router address show eth0.30)" 192.168.30.1/24
 	router down
 	expect_snapshot "after down" "$before"
+	expect_match "their shaper" "$(tc -n router qdisc show dev spare)" rostick
 	expect_match "their class" "$(tc -n router class show dev eth0)" "5:1 .* rate 7Mbit"
 	expect_exit 0 "no router to remove" router down
 }

@@ -7,6 +7,7 @@
 
 #include "bond/manage.h"
 #include "error.h"
+#include "net/link.h"
 #include "net/module.h"
 #include "net/netlink.h"
 
@@ -94,7 +95,7 @@ static int populate(const struct bond_config *config)
 			return error_prefix("cannot add %s to %s",
 					    config->members[i].name,
 					    config->name);
-	if (bond_link_up(ifindex))
+	if (link_set_up(config->name, true))
 		return error_prefix("cannot bring %s up", config->name);
 	return 0;
 }
@@ -112,7 +113,7 @@ int bond_create(const struct bond_config *config)
 	if (!populate(config))
 		return 0;
 	/* Deleting it gives each member its own settings back. */
-	if (bond_link_delete(config->name))
+	if (link_delete(config->name))
 		return error_prefix("%s is half made, and cannot be removed",
 				    config->name);
 	return -1;
@@ -160,7 +161,7 @@ int bond_delete(const char *name)
 
 	if (bond_find(name, &bond))
 		return -1;
-	if (bond_link_delete(name))
+	if (link_delete(name))
 		return error_prefix("cannot delete %s", name);
 	return 0;
 }

@@ -113,18 +113,3 @@ int bond_link_enslave(int ifindex, const struct bond_member_config *member)
 		return -1;
 	return member->rate ? give_rate(member) : 0;
 }
-
-int bond_link_up(int ifindex)
-{
-	const struct ifinfomsg header = { .ifi_index = ifindex,
-					  .ifi_flags = IFF_UP,
-					  .ifi_change = IFF_UP };
-
-	return netlink_request(link_message(RTM_SETLINK, 0, header, NULL), NULL,
-			       NULL);
-}
-
-int bond_link_delete(const char *name)
-{
-	return netlink_request(named_message(RTM_DELLINK, 0, name), NULL, NULL);
-}

@@ -47,7 +47,5 @@ int bond_parse(struct nlmsghdr *reply, struct bond_state *bond);
 /* A bond that is down and has no members yet. */
 int bond_link_add(const struct bond_config *config);
 int bond_link_enslave(int ifindex, const struct bond_member_config *member);
-int bond_link_up(int ifindex);
-int bond_link_delete(const char *name);
 
 #endif

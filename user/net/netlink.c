@@ -71,6 +71,17 @@ int netlink_refusal(const struct nlmsghdr *reply)
 	return error_set("%s", strerror(errno));
 }
 
+/* A dump that fails half-way still ends with NLMSG_DONE. */
+static int dump_result(const struct nlmsghdr *reply)
+{
+	const int *result = nlmsg_data(reply);
+
+	if (!nlmsg_valid_hdr(reply, sizeof(*result)) || *result >= 0)
+		return 0;
+	errno = -*result;
+	return error_errno("the kernel's list is incomplete");
+}
+
 /* Reads to the end even after a failure, so the next request starts clean. */
 static int receive(uint32_t sequence, netlink_reply_fn on_reply, void *arg)
 {
@@ -93,7 +104,9 @@ static int receive(uint32_t sequence, netlink_reply_fn on_reply, void *arg)
 			       reply->nlmsg_type == NLMSG_ERROR;
 			if (!err && reply->nlmsg_type == NLMSG_ERROR)
 				err = netlink_refusal(reply);
-			else if (!err && !done && on_reply)
+			else if (!err && done)
+				err = dump_result(reply);
+			else if (!err && on_reply)
 				err = on_reply(reply, arg);
 		}
 		free(buffer);

@@ -102,9 +102,11 @@ static void put_config(struct nl_msg *request,
 	nla_nest_end_keep_empty(request, list);
 }
 
-int shaper_apply(int ifindex, const struct shaper_config *config)
+static int apply(int ifindex, uint32_t handle,
+		 const struct shaper_config *config)
 {
 	struct nl_msg *request;
+	struct tcmsg *header;
 	struct nlattr *options;
 
 	if (config->uplink_count > ROSTICK_MAX_UPLINKS ||
@@ -114,16 +116,28 @@ int shaper_apply(int ifindex, const struct shaper_config *config)
 			"the shaper takes at most %d uplinks and %d caps",
 			ROSTICK_MAX_UPLINKS, ROSTICK_MAX_CAPS);
 	}
-	/* With no handle, the kernel changes a root of the same kind in place. */
 	request = request_new(RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE,
 			      ifindex, TC_H_ROOT);
 	if (!request)
 		return error_set("out of memory");
+	header = nlmsg_data(nlmsg_hdr(request));
+	header->tcm_handle = handle;
 	nla_put_string(request, TCA_KIND, ROSTICK_QDISC_KIND);
 	options = nest_start(request, TCA_OPTIONS);
 	put_config(request, config);
 	nla_nest_end(request, options);
 	return netlink_request(request, NULL, NULL);
+}
+
+/* With no handle, the kernel changes a root of the same kind in place. */
+int shaper_apply(int ifindex, const struct shaper_config *config)
+{
+	return apply(ifindex, 0, config);
+}
+
+int shaper_attach(int ifindex, const struct shaper_config *config)
+{
+	return apply(ifindex, SHAPER_HANDLE_OURS, config);
 }
 
 int shaper_adapt(int ifindex, uint16_t vlan, uint64_t down, uint64_t up)

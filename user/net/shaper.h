@@ -110,6 +110,12 @@ struct shaper_stats {
  */
 int shaper_apply(int ifindex, const struct shaper_config *config);
 
+/* Tells the router's shaper from one that someone attached with tc. */
+#define SHAPER_HANDLE_OURS 0x72740000U
+
+/* Like shaper_apply(), but makes a new shaper unless it finds that handle. */
+int shaper_attach(int ifindex, const struct shaper_config *config);
+
 /*
  * Move one uplink's rates beneath the configured ones, which stay as ceilings
  * and are what shaper_read() reports. 0 puts a direction back at its ceiling.

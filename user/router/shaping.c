@@ -30,6 +30,11 @@ static bool is_native(const struct qdisc *qdisc)
 	return qdisc && !strcmp(qdisc->kind, ROSTICK_QDISC_KIND);
 }
 
+static bool is_own_shaper(const struct qdisc *qdisc)
+{
+	return is_native(qdisc) && qdisc->handle == SHAPER_HANDLE_OURS;
+}
+
 bool shaping_is_native(const struct router *router)
 {
 	return is_native(root_of(router, router->trunk));
@@ -50,6 +55,13 @@ const struct qdisc *shaping_foreign_root(const struct router *router)
 	const struct qdisc *root = root_of(router, router->trunk);
 
 	return root && !qdisc_is_ours(root) ? root : NULL;
+}
+
+int shaping_refuse_foreign(const struct router *router)
+{
+	return error_set(
+		"%s has a %s qdisc that someone else configured; remove it, or give --force",
+		router->config->trunk, shaping_foreign_root(router)->kind);
 }
 
 uint64_t shaping_trunk_rate(const struct router *router)
@@ -161,13 +173,13 @@ static int release_link(struct plan *plan, const struct router *router,
 {
 	const struct qdisc *root = root_of(router, link);
 
-	if (is_native(root) &&
+	if (is_own_shaper(root) &&
 	    plan_do(plan, qdisc_delete(link->index, TC_H_ROOT),
 		    "remove the shaper from %s", link->name))
 		return -1;
 	if (access(saved_path(link->index).text, F_OK))
 		return 0;
-	if ((!root || is_native(root)) &&
+	if ((!root || is_own_shaper(root)) &&
 	    plan_step(plan, "put back the qdisc that %s had", link->name))
 		restore_foreign(link);
 	if (plan->mode != PLAN_DRY)
@@ -217,23 +229,22 @@ static int converge_native(struct plan *plan, const struct router *router)
 			return -1;
 		if (plan->mode == PLAN_REPAIR)
 			return repair(plan, router, &found);
-		if (shaper_config_equal(&wanted, &found))
+		if (is_own_shaper(root_of(router, router->trunk)) &&
+		    shaper_config_equal(&wanted, &found))
 			return 0;
-		return plan_do(plan, shaper_apply(index, &wanted),
+		return plan_do(plan, shaper_attach(index, &wanted),
 			       "change the shaper on %s", name);
 	}
 	if (foreign && plan->mode == PLAN_REPAIR)
 		return 0;
 	if (foreign && router->config->force != TOGGLE_ON)
-		return error_set(
-			"%s has a %s qdisc that someone else configured; remove it, or give --force",
-			name, foreign->kind);
+		return shaping_refuse_foreign(router);
 	if (foreign &&
 	    plan_do(plan, save_foreign(index), "set aside the %s qdisc of %s",
 		    foreign->kind, name))
 		return -1;
 	return fallback_remove_unwanted(plan, router, false) ?:
-		       plan_do(plan, shaper_apply(index, &wanted),
+		       plan_do(plan, shaper_attach(index, &wanted),
 			       "attach the shaper to %s", name);
 }
 

@@ -13,6 +13,7 @@ bool shaping_is_native(const struct router *router);
 bool shaping_wants_native(const struct router *router);
 /* The trunk's root qdisc if someone else configured it, or NULL. */
 const struct qdisc *shaping_foreign_root(const struct router *router);
+int shaping_refuse_foreign(const struct router *router);
 /* Given, or else from the port's speed; 0 if neither is known. */
 uint64_t shaping_trunk_rate(const struct router *router);
 

@@ -222,7 +222,6 @@ static int check_lockout(const struct router *router,
 
 int vet_machine(const struct router *router, const struct config *running)
 {
-	const struct qdisc *foreign = shaping_foreign_root(router);
 	const struct config *config = router->config;
 	struct helpers helpers;
 
@@ -237,9 +236,7 @@ int vet_machine(const struct router *router, const struct config *running)
 			" module is not installed for this kernel; install it, or leave out --shaper");
 	if (config->force == TOGGLE_ON)
 		return 0;
-	if (foreign && shaping_wants_native(router))
-		return error_set(
-			"%s has a %s qdisc that someone else configured; remove it, or give --force",
-			config->trunk, foreign->kind);
+	if (shaping_foreign_root(router) && shaping_wants_native(router))
+		return shaping_refuse_foreign(router);
 	return check_lockout(router, running);
 }

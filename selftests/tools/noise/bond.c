@@ -12,6 +12,7 @@
 #include "attributes.h"
 #include "error.h"
 #include "net/bond.h"
+#include "net/link.h"
 #include "net/netlink.h"
 #include "noise.h"
 #include "random.h"
@@ -134,7 +135,7 @@ static bool make_spare_bond(void)
 	made = !send_random(message, bond_info);
 	if (made != read_bond(SPARE_BOND, &bond))
 		errx(1, "a request to make a bond got the wrong answer");
-	if (made && bond_link_delete(SPARE_BOND))
+	if (made && link_delete(SPARE_BOND))
 		errx(1, "%s", error_text());
 	return made;
 }

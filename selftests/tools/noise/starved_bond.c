@@ -9,6 +9,7 @@
 
 #include "bond/manage.h"
 #include "error.h"
+#include "net/link.h"
 #include "net/netlink.h"
 #include "noise.h"
 #include "random.h"
@@ -63,7 +64,7 @@ static bool live_once(const struct bond_config *config)
 	return !add_vlan(ifindex) &&
 	       !bond_link_enslave(ifindex,
 				  &config->members[config->member_count]) &&
-	       !bond_link_delete(config->name);
+	       !link_delete(config->name);
 }
 
 void noise_starved_bond(int ifindex, unsigned int stride)
