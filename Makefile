@@ -25,7 +25,7 @@ test-here:
 	@$(if $(filter 0,$(shell id -u)),,sudo) selftests/run $(T)
 
 bench:
-	@scripts/install-deps tool test qemu bench
+	@scripts/install-deps tool test qemu
 	@selftests/bench/run $(B)
 
 clean:

@@ -88,7 +88,7 @@ test_where_the_delay_builds() {
 
 test_flow_queueing_hides_a_queue_from_probes() {
 	path 4mbit 4mbit
-	batch tc gateway "qdisc add dev "{lan,wan}" parent 1:1 fq_codel target 900ms interval 9s"
+	batch tc gateway "qdisc add dev "{lan,wan}" parent 1:1 fq_codel flows 65536 target 900ms interval 9s"
 	iperf3_server
 	expect_exit 0 'Grade A.*probes skip a queue' bloat "$SERVER"
 }

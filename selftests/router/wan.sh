@@ -91,12 +91,13 @@ test_a_delegated_prefix_reaches_each_lan() {
 	router setup eth0 10 20 30 --guest 30 --down 9500kbit --up 1900kbit --overhead 14
 	within 60 has_prefix laptop 2001:db8:4200::
 	within 60 has_prefix visitor 2001:db8:4200:1:
+	within 10 reaches laptop "$SERVER6"
 	expect_equal "no NAT" "$(on laptop traffic check "$SERVER6")" "$(address_of laptop -6)"
 	on laptop traffic serve
 	blocked server "$(address_of laptop -6)"
 	blocked visitor "$(address_of laptop -6)"
-	on visitor traffic run "$SERVER6" --down 12 --time 6 >heavy &
 	within 20 reaches pc "$SERVER"
+	on visitor traffic run "$SERVER6" --down 12 --time 6 >heavy &
 	expect_between "IPv4 beside 12 flows of IPv6" \
 		"$(figure "$(on pc traffic run "$SERVER" --down 2 --time 5)" down_kbit)" 4000 5000
 }
