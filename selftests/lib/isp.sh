@@ -35,6 +35,8 @@ isp_pppoe() {
 	: >/etc/ppp/options
 	rm -f /etc/ppp/ip{,v6}-{up,down} /etc/ppp/ip-pre-up
 	ip -n isp address flush dev line1
+	# Newer flowtables leave checksums to the port, and this server needs them done.
+	on modem ethtool -K dsl1 tx off >/dev/null
 	on isp pppoe-server -I line1 -L 198.51.100.1 -R 198.51.100.2 -N 1 -O "$PWD/isp.ppp"
 }
 
