@@ -60,8 +60,9 @@ rig_router() {
 # rig VLAN...
 rig() {
 	ip netns add wire
-	# With one queue, frames arrive in the order sent.
+	# With one plain queue, frames arrive in the order sent.
 	nic_add wire trunk mtu 9000 numtxqueues 1
+	tc -n wire qdisc add dev trunk root pfifo
 	batch ip wire "link set trunk addrgenmode none" "link set trunk up"
 	on wire ethtool -K trunk tso on tx-udp-segmentation on tx-gso-robust on >/dev/null
 	nic wire trunk scatter 1

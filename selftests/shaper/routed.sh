@@ -164,6 +164,7 @@ test_the_stamp_survives_pppoe() {
 	: >/etc/ppp/options
 	rm -f /etc/ppp/ip-{up,pre-up}
 	echo noauth >/etc/ppp/pppoe-server-options
+	on modem ethtool -K dsl1 tx off >/dev/null
 	on isp pppoe-server -I line1 -L 100.64.0.1 -R 100.64.0.2
 	on router pppd plugin pppoe.so nic-eth0.10 noauth noipdefault noipv6 updetach >/dev/null
 	ip -n router route replace default dev ppp0

@@ -82,7 +82,10 @@ test_flows_and_memory_are_bounded() {
 	overflows=$(wires_counter overflows)
 	expect_between "segments let by" "$overflows" 144 -
 	sleep 0.065
+	# Gathered into one burst, since a slow sender would outlast the hold time.
+	tc qdisc add dev wire2 root netem limit 2000 slot 200ms 200ms
 	noise gapped-flood wire1 "$SEED" 1200
+	sleep 0.4
 	expect_between "peak bytes" "$(wires_counter memory_peak_bytes)" $((7 << 20)) $((8 << 20))
 	expect_between "segments let by" "$(wires_counter overflows)" $((overflows + 1)) -
 	expect_balance
