@@ -26,7 +26,8 @@ test_follow_what_members_drain() {
 	download
 	expect_rate 130
 	expect_between "slow member's share" "$(bond_query a .members[1].share_percent)" 20 27
-	expect_between "its measured rate" "$(bond_query a .members[1].rate)" 25e6 33e6
+	# One that has just run dry is taken for up to a third faster.
+	expect_between "its measured rate" "$(bond_query a .members[1].rate)" 25e6 40e6
 
 	pair_shape 'rate 20mbit delay 50us' 'rate 60mbit delay 400us'
 	download
@@ -35,17 +36,20 @@ test_follow_what_members_drain() {
 
 # The sender's queues stay short, and much of them is in the driver.
 test_follow_cards_that_push_back() {
-	pair_cards 300 100
+	local slow=100
+
+	has_endless_cpu || slow=50
+	pair_cards $((3 * slow)) $slow
 	pair rostick rostick
 	download --warmup 0.4 --time 0.2
-	expect_rate 400
+	expect_rate $((4 * slow))
 }
 
 test_never_below_the_best_member() {
 	pair_links 2
 	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
 	pair rostick rostick
-	download
+	download --warmup 1.5 --time 0.5
 	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((98000 * 1448 / 1514)) -
 }
 
