@@ -20,9 +20,12 @@ kernels:
 	@scripts/install-deps module
 	@scripts/check-kernels $(KERNELS)
 
+# VERSION/SUITE: a stock arm64 kernel, and the user space to run on it.
+GUESTS ?= 6.1/bookworm 6.12/trixie newest/bookworm
+
 test-kernels:
-	@status=0; for version in 6.1 6.12 newest; do \
-		$(MAKE) test GUEST="qemu --icount --kernel $$version" || status=1; \
+	@status=0; for guest in $(GUESTS); do \
+		$(MAKE) test GUEST="qemu --icount --kernel $${guest%/*} --suite $${guest#*/}" || status=1; \
 	done; exit $$status
 
 .PHONY: demo lint tool-flags kernels test-kernels
