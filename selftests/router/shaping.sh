@@ -39,6 +39,19 @@ test_without_the_module_it_falls_back_and_says_so() {
 	expect_snapshot "after down" "$before"
 }
 
+test_a_shaper_from_tc_is_taken_over() {
+	local shaper
+
+	house_switch
+	for shaper in rostick cake; do
+		tc -n router qdisc add dev eth0 root rostick wan 10 down 1mbit
+		router setup eth0 10 20 "${FIXED[@]}" "${RATES[@]}" --shaper $shaper
+		expect_equal "kind" "$(status .shaper.kind)" $shaper
+		router down
+		expect_no_match "after $shaper" "$(tc -n router qdisc)" rostick
+	done
+}
+
 test_an_untagged_wan_does_not_slow_the_lans() {
 	local shaper
 

@@ -172,14 +172,18 @@ static int release_link(struct plan *plan, const struct router *router,
 			const struct link *link)
 {
 	const struct qdisc *root = root_of(router, link);
+	const bool saved = !access(saved_path(link->index).text, F_OK);
+	/* One that was attached with tc stays, unless it is in the way. */
+	const bool remove =
+		is_own_shaper(root) ||
+		(is_native(root) && (saved || link == router->trunk));
 
-	if (is_own_shaper(root) &&
-	    plan_do(plan, qdisc_delete(link->index, TC_H_ROOT),
-		    "remove the shaper from %s", link->name))
+	if (remove && plan_do(plan, qdisc_delete(link->index, TC_H_ROOT),
+			      "remove the shaper from %s", link->name))
 		return -1;
-	if (access(saved_path(link->index).text, F_OK))
+	if (!saved)
 		return 0;
-	if ((!root || is_own_shaper(root)) &&
+	if ((!root || remove) &&
 	    plan_step(plan, "put back the qdisc that %s had", link->name))
 		restore_foreign(link);
 	if (plan->mode != PLAN_DRY)
