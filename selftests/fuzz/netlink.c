@@ -4,6 +4,7 @@
  * byte for the kind of reply, then a type and a length for each attribute.
  * Some lengths stand for the steps below.
  */
+#include <linux/fib_rules.h>
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/pkt_sched.h>
@@ -12,9 +13,11 @@
 
 #include "bond/report.h"
 #include "fuzz.h"
+#include "net/link_address.h"
 #include "net/netfilter.h"
 #include "net/netlink.h"
 #include "net/nft.h"
+#include "net/route.h"
 #include "net/shaper.h"
 
 #define REPLY_SIZE 16384
@@ -36,6 +39,9 @@ enum kind {
 	KIND_LINK,
 	KIND_BOND,
 	KIND_REFUSAL,
+	KIND_ADDRESS,
+	KIND_ROUTE,
+	KIND_RULE,
 	KIND_FIREWALL,
 	KINDS
 };
@@ -179,6 +185,40 @@ static void read_refusal(struct recipe *recipe)
 	free(reply);
 }
 
+/* The recipe supplies the family's header too. */
+static void read_item(struct recipe *recipe, size_t header_size,
+		      netlink_reply_fn parse, void *list)
+{
+	struct nl_msg *draft = begin(0, 0, "", 0);
+	struct nlmsghdr *reply;
+
+	put_raw(draft, recipe, header_size);
+	put_attributes(draft, recipe);
+	reply = finish(draft, recipe);
+	if (parse(reply, list))
+		require_clear_error();
+	free(reply);
+}
+
+static void read_routing(struct recipe *recipe, enum kind kind)
+{
+	struct link_address_list addresses = { 0 };
+	struct route_rule_list rules = { 0 };
+	struct route_list routes = { 0 };
+
+	if (kind == KIND_ADDRESS)
+		read_item(recipe, sizeof(struct ifaddrmsg), link_address_parse,
+			  &addresses);
+	else if (kind == KIND_ROUTE)
+		read_item(recipe, sizeof(struct rtmsg), route_parse, &routes);
+	else
+		read_item(recipe, sizeof(struct fib_rule_hdr), route_rule_parse,
+			  &rules);
+	free(addresses.items);
+	free(routes.items);
+	free(rules.items);
+}
+
 static struct recipe *firewall;
 
 static void put_be32(struct nl_msg *reply, int type)
@@ -265,6 +305,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		break;
 	case KIND_REFUSAL:
 		read_refusal(&recipe);
+		break;
+	case KIND_ADDRESS:
+	case KIND_ROUTE:
+	case KIND_RULE:
+		read_routing(&recipe, data[0] % KINDS);
 		break;
 	default:
 		read_firewall(&recipe);

@@ -23,7 +23,7 @@ struct address address_from_attribute(int family,
 	return address;
 }
 
-static int link_address_parse(struct nlmsghdr *reply, void *arg)
+int link_address_parse(struct nlmsghdr *reply, void *arg)
 {
 	static const struct nla_policy policy[IFA_MAX + 1] = {
 		[IFA_PROTO] = { .type = NLA_U8 },

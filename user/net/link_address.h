@@ -2,6 +2,8 @@
 #ifndef ROSTICK_NET_LINK_ADDRESS_H
 #define ROSTICK_NET_LINK_ADDRESS_H
 
+#include <linux/netlink.h>
+
 #include "config/address.h"
 
 /* The protocol number that marks rostick's addresses, routes and rules. */
@@ -22,6 +24,8 @@ struct link_address_list {
 };
 
 /* All but the link-local ones. */
+/* Adds what @reply describes to the list at @arg. */
+int link_address_parse(struct nlmsghdr *reply, void *arg);
 int link_address_list(struct link_address_list *list);
 /* The link's first address of that family, or NULL. */
 const struct link_address *

@@ -21,7 +21,7 @@ static void put_address(struct nl_msg *request, int type,
 			address->bytes);
 }
 
-static int route_parse(struct nlmsghdr *reply, void *arg)
+int route_parse(struct nlmsghdr *reply, void *arg)
 {
 	const struct rtmsg *header = nlmsg_data(reply);
 	struct nlattr *attributes[RTA_MAX + 1];
@@ -92,7 +92,7 @@ int route_delete(const struct route *route)
 	return submit_route(RTM_DELROUTE, 0, route) && errno != ESRCH ? -1 : 0;
 }
 
-static int route_rule_parse(struct nlmsghdr *reply, void *arg)
+int route_rule_parse(struct nlmsghdr *reply, void *arg)
 {
 	static const struct nla_policy policy[FRA_MAX + 1] = {
 		[FRA_PROTOCOL] = { .type = NLA_U8 },
