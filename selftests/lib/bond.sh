@@ -158,3 +158,25 @@ wires_bond() {
 wires_counter() {
 	rostick bond show --json | jq ".bonds[0].resequencer.$1"
 }
+
+# bond_open_accounts [on HOST]: before any frame arrives. With GRO off, each one
+# that the bond passes up can be counted.
+bond_open_accounts() {
+	"$@" ethtool -K bond0 gro off
+	"$@" nft 'add table netdev count
+		add chain netdev count in { type filter hook ingress device bond0 priority 0; }
+		add rule netdev count in counter'
+}
+
+# expect_bond_balance [on HOST]: after the longest hold, all that came in has gone up.
+expect_bond_balance() {
+	local received passed
+
+	sleep 0.065
+	read -r _ _ received _ < <("$@" grep bond0: /proc/net/dev)
+	passed=$("$@" nft list chain netdev count in | grep -oP 'packets \K\d+')
+	expect_between "frames received" "$received" 100 -
+	expect_equal "frames passed up" "$passed" "$received"
+	expect_equal "bytes held" \
+		"$("$@" rostick bond show --json | jq '.bonds[0].resequencer.memory_bytes')" 0
+}

@@ -26,6 +26,7 @@ test_each_allocation_of_a_request_fails() {
 # No process stands behind the receive path, so chance has to choose.
 test_allocations_for_frames_fail() {
 	wires_bond
+	bond_open_accounts
 	# A tap makes the bond copy what it would change.
 	busybox arping -q -c 1000 -I bond0 198.51.100.9 &
 	echo 0 >"$FAULTS"slab/verbose
@@ -34,9 +35,8 @@ test_allocations_for_frames_fail() {
 	echo 10 >"$FAULTS"slab/probability
 	noise segments wire1 "$SEED" $((2000 * SCALE)) >/dev/null || true
 	echo 0 >"$FAULTS"slab/probability
-	sleep 0.065
 	expect_between held "$(wires_counter held)" 1 -
-	expect_equal "bytes held" "$(wires_counter memory_bytes)" 0
+	expect_bond_balance
 }
 
 run_cases "$@"

@@ -12,7 +12,10 @@ prepare() {
 	RANDOM=$SEED
 	pair_links 3
 	pair_shape 'rate 2mbit delay '{100,3000,9000}us
-	pair rostick rostick
+	pair_bond b rostick
+	bond_open_accounts on b
+	pair_bond a rostick
+	on a traffic serve
 }
 
 # load SECONDS: in the background. Its connections need not survive.
@@ -75,12 +78,13 @@ upheaval() {
 	esac
 }
 
-# expect_health: a bond still carries traffic, and the far one holds nothing.
+# expect_health: a bond still carries traffic, and the far one has lost nothing.
 expect_health() {
 	within 5 on b traffic check "$A"
 	sleep 1
 	expect_equal "states" "$(bond_states a)" "active active active"
-	expect_equal "bytes held" "$(bond_query b .resequencer.memory_bytes)" 0
+	batch ip switch "link set b"{1,2,3}" down"
+	expect_bond_balance on b
 }
 
 test_changes() {

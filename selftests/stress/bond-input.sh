@@ -8,27 +8,6 @@
 # shellcheck source=selftests/lib/bond.sh
 . "$SELFTESTS/lib/bond.sh"
 
-# With GRO off, each frame that the bond passes up can be counted.
-counted_bond() {
-	wires_bond
-	ethtool -K bond0 gro off
-	nft 'add table netdev count
-		add chain netdev count in { type filter hook ingress device bond0 priority 0; }
-		add rule netdev count in counter'
-}
-
-# expect_balance: once the longest hold is over, all that came in has gone up.
-expect_balance() {
-	local received passed
-
-	sleep 0.065
-	read -r _ _ received _ < <(grep bond0: /proc/net/dev)
-	passed=$(nft list chain netdev count in | grep -oP 'packets \K\d+')
-	expect_between "frames received" "$received" 100 -
-	expect_equal "frames passed up" "$passed" "$received"
-	expect_equal "bytes held" "$(wires_counter memory_bytes)" 0
-}
-
 test_requests() {
 	local result
 
@@ -56,9 +35,10 @@ send_damaged() {
 test_frames_and_sequence_numbers() {
 	local name
 
-	counted_bond
+	wires_bond
+	bond_open_accounts
 	send_damaged
-	expect_balance
+	expect_bond_balance
 	for name in in_order held late losses timeouts; do
 		expect_between "$name" "$(wires_counter "$name")" 1 -
 	done
@@ -76,7 +56,8 @@ test_frames_into_gro() {
 test_flows_and_memory_are_bounded() {
 	local overflows
 
-	counted_bond
+	wires_bond
+	bond_open_accounts
 	noise gapped-flows wire1 "$SEED" 400
 	expect_between "flows held" "$(wires_counter held)" 200 256
 	overflows=$(wires_counter overflows)
@@ -88,7 +69,7 @@ test_flows_and_memory_are_bounded() {
 	sleep 0.4
 	expect_between "peak bytes" "$(wires_counter memory_peak_bytes)" $((7 << 20)) $((8 << 20))
 	expect_between "segments let by" "$(wires_counter overflows)" $((overflows + 1)) -
-	expect_balance
+	expect_bond_balance
 }
 
 run_cases "$@"
