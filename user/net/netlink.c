@@ -63,7 +63,7 @@ int netlink_refusal(const struct nlmsghdr *reply)
 		return 0;
 	text = find_explanation(reply);
 	errno = -refusal->error;
-	if (text)
+	if (text && strnlen(nla_data(text), nla_len(text)))
 		return error_set("%.*s", nla_len(text),
 				 (const char *)nla_data(text));
 	if (errno == EPERM)
