@@ -47,6 +47,8 @@ test_ipv6_and_the_rates_to_try() {
 	local screen
 
 	path 4mbit 2mbit
+	# No rates are suggested if the worst queue is on the pc's side of the gateway.
+	tc -n gateway qdisc change dev lan root handle 1: tbf rate 4mbit burst 3100 latency 100ms
 	iperf3_server
 	printf '%s both\n' "$SERVER" "$SERVER6" >>/etc/hosts
 	screen=$(bloat both -6 --time 3 --link docsis)
