@@ -133,12 +133,15 @@ test_a_helper_that_cannot_start_undoes_everything() {
 }
 
 test_the_kernels_own_words_reach_the_user() {
+	local words='IPv6 is disabled on this device'
+
+	[[ $(uname -r) != 6.1.* ]] || words='Permission denied' # all that it says
 	ip -n router link add taken link eth0 type vlan id 99
 	ip -n router link property add dev taken altname eth0.20
 	expect_exit 1 "cannot make eth0.20, VLAN 20 on eth0: " set_up 20
 	ip -n router link delete taken
 	on router sysctl -qw net.ipv6.conf.default.disable_ipv6=1
-	expect_exit 1 "cannot add 2001:db8:a1::2/64 to eth0.10: .*IPv6 is disabled on this device" set_up 20
+	expect_exit 1 "cannot add 2001:db8:a1::2/64 to eth0.10: .*$words" set_up 20
 }
 
 test_sixty_four_lans_on_a_port_with_a_long_name() {
