@@ -32,14 +32,14 @@ bool ack_is_plain(struct sk_buff *skb)
 /* Of two plain ACKs: does @skb say all that @older does, and more? */
 bool ack_supersedes(const struct sk_buff *skb, const struct sk_buff *older)
 {
-	const struct tcphdr *new = header_of(skb), *old = header_of(older);
+	const struct tcphdr *th = header_of(skb), *old = header_of(older);
 	u32 addresses = packet_addresses_size(skb);
 
 	return packet_cb(skb)->ip_words == packet_cb(older)->ip_words &&
-	       before(ntohl(old->ack_seq), ntohl(new->ack_seq)) &&
-	       old->window == new->window &&
+	       before(ntohl(old->ack_seq), ntohl(th->ack_seq)) &&
+	       old->window == th->window &&
 	       packet_dsfield(skb) == packet_dsfield(older) &&
-	       !memcmp((u8 *)new - addresses, (u8 *)old - addresses,
+	       !memcmp((u8 *)th - addresses, (u8 *)old - addresses,
 		       addresses + offsetof(struct tcphdr, ack_seq));
 }
 

@@ -39,7 +39,7 @@ test_follow_cards_that_push_back() {
 	local slow=100
 
 	has_endless_cpu || slow=30
-	pair_cards $((3 * slow)) $slow
+	pair_cards $((3 * slow)) "$slow"
 	pair rostick rostick
 	download --warmup 0.4 --time 0.2
 	expect_rate $((4 * slow))

@@ -45,8 +45,8 @@ test_a_shaper_from_tc_is_taken_over() {
 	house_switch
 	for shaper in rostick cake; do
 		tc -n router qdisc add dev eth0 root rostick wan 10 down 1mbit
-		router setup eth0 10 20 "${FIXED[@]}" "${RATES[@]}" --shaper $shaper
-		expect_equal "kind" "$(status .shaper.kind)" $shaper
+		router setup eth0 10 20 "${FIXED[@]}" "${RATES[@]}" --shaper "$shaper"
+		expect_equal "kind" "$(status .shaper.kind)" "$shaper"
 		router down
 		expect_no_match "after $shaper" "$(tc -n router qdisc)" rostick
 	done
