@@ -46,6 +46,26 @@ static u32 driver_backlog(const struct netdev_queue *queue)
 #endif
 }
 
+/*
+ * If a driver fills up half-way through an aggregate, each segment that goes
+ * back to the qdisc counts there at the length of the whole. The lock is only
+ * tried, since a tc action may send to the bond while it holds it.
+ */
+static u32 requeued_excess(struct Qdisc *qdisc, u32 mean_length)
+{
+	const u32 count = skb_queue_len_lockless(&qdisc->gso_skb);
+	const u32 mtu = READ_ONCE(qdisc_dev(qdisc)->mtu);
+	const struct sk_buff *skb;
+	u32 excess = 0;
+
+	if (!count || !spin_trylock(qdisc_lock(qdisc)))
+		return count * (max(mean_length, mtu) - mtu);
+	skb_queue_walk(&qdisc->gso_skb, skb)
+		excess += max(qdisc_pkt_len(skb), skb->len) - skb->len;
+	spin_unlock(qdisc_lock(qdisc));
+	return excess;
+}
+
 static u32 qdisc_backlog(struct Qdisc *qdisc)
 {
 	u32 packets, bytes;
@@ -53,8 +73,10 @@ static u32 qdisc_backlog(struct Qdisc *qdisc)
 	if (!qdisc->enqueue || qdisc_is_empty(qdisc))
 		return 0;
 	qdisc_qstats_qlen_backlog(qdisc, &packets, &bytes);
-	/* So can a sum of per-CPU counts. */
-	return max_t(int, bytes, 0);
+	/* A sum of per-CPU counts can be negative. */
+	if ((int)bytes <= 0 || (int)packets <= 0)
+		return 0;
+	return bytes - min(bytes, requeued_excess(qdisc, bytes / packets));
 }
 
 /* Bytes in @dev's qdiscs and in its driver. Called with bottom halves off. */

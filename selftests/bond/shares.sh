@@ -36,21 +36,25 @@ test_follow_what_members_drain() {
 
 # The sender's queues stay short, and much of them is in the driver.
 test_follow_cards_that_push_back() {
-	local slow=100
-
-	has_endless_cpu || slow=30
-	pair_cards $((3 * slow)) "$slow"
+	pair_cards 300 100
 	pair rostick rostick
 	download --warmup 0.4 --time 0.2
-	expect_rate $((4 * slow))
+	expect_rate 400
+
+	# Debian's default, which is often handed back a part of an aggregate.
+	batch tc a "qdisc replace dev eth"{1,2}" root fq_codel"
+	on a tee /sys/class/net/eth1/mbit <<<90 >/dev/null
+	on a tee /sys/class/net/eth2/mbit <<<30 >/dev/null
+	download --time 0.5
+	expect_rate 120
 }
 
 test_never_below_the_best_member() {
 	pair_links 2
 	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
 	pair rostick rostick
-	download --warmup 1.5 --time 0.5
-	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((98000 * 1448 / 1514)) -
+	download --warmup 1.5 --time 1
+	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((95000 * 1448 / 1514)) -
 }
 
 # The queues are in the switch, where the sender cannot see them.

@@ -76,11 +76,6 @@ within() {
 	done
 }
 
-# has_endless_cpu: work takes no time on this guest's clock.
-has_endless_cpu() {
-	grep -q 'User Mode Linux' /proc/cpuinfo
-}
-
 # calc EXPRESSION: floating-point arithmetic.
 calc() {
 	awk "BEGIN { printf \"%.3f\n\", $* }"
