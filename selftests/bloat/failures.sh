@@ -95,7 +95,7 @@ test_line_goes_dead() {
 
 test_line_goes_dead_late_in_the_last_phase() {
 	iperf3_server
-	(within 30 grep -q RX-S server.log && sleep 2 && path_delay 1ms loss 100%) &
+	(within 30 grep -q RX-S server.log && sleep 0.5 && path_delay 1ms loss 100%) &
 	expect_failure 40 "lost the server" "$SERVER" --time 5
 	expect_match progress "$(<errors)" Upload
 }
