@@ -49,11 +49,12 @@ test_follow_cards_that_push_back() {
 	expect_rate 120
 }
 
-test_never_below_the_best_member() {
+# Now and then the slow member is tried again, and the flow waits for it.
+test_a_crawling_member_costs_little() {
 	pair_links 2
 	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
 	pair rostick rostick
-	download --warmup 1.5 --time 1
+	download --time 3
 	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((95000 * 1448 / 1514)) -
 }
 
