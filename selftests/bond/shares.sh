@@ -34,19 +34,20 @@ test_follow_what_members_drain() {
 	expect_rate 80
 }
 
-# The sender's queues stay short, and much of them is in the driver.
+# The sender's queues stay short, and much of them is in the driver. The cards
+# spend 24 bytes more on each frame, which leaves 98.4% of their rate.
 test_follow_cards_that_push_back() {
 	pair_cards 300 100
 	pair rostick rostick
 	download --warmup 0.4 --time 0.2
-	expect_rate 400
+	expect_rate 393
 
 	# Debian's default, which is often handed back a part of an aggregate.
 	batch tc a "qdisc replace dev eth"{1,2}" root fq_codel"
 	on a tee /sys/class/net/eth1/mbit <<<90 >/dev/null
 	on a tee /sys/class/net/eth2/mbit <<<30 >/dev/null
-	download --time 0.5
-	expect_rate 120
+	download --warmup 1 --time 0.5
+	expect_rate 118
 }
 
 # Now and then the slow member is tried again, and the flow waits for it.
