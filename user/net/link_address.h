@@ -2,14 +2,13 @@
 #ifndef ROSTICK_NET_LINK_ADDRESS_H
 #define ROSTICK_NET_LINK_ADDRESS_H
 
-#include <linux/netlink.h>
-
 #include "config/address.h"
 
 /* The protocol number that marks rostick's addresses, routes and rules. */
 #define PROTOCOL_OURS 114
 
 struct nlattr;
+struct nlmsghdr;
 
 struct link_address {
 	int link;
@@ -24,9 +23,9 @@ struct link_address_list {
 };
 
 /* All but the link-local ones. */
-/* Adds what @reply describes to the list at @arg. */
-int link_address_parse(struct nlmsghdr *reply, void *arg);
 int link_address_list(struct link_address_list *list);
+/* Add an RTM_NEWADDR to the list that is @arg. */
+int link_address_parse(struct nlmsghdr *reply, void *arg);
 /* The link's first address of that family, or NULL. */
 const struct link_address *
 link_address_first(const struct link_address_list *list, int link, int family);

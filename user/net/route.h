@@ -3,8 +3,6 @@
 #ifndef ROSTICK_NET_ROUTE_H
 #define ROSTICK_NET_ROUTE_H
 
-#include <linux/netlink.h>
-
 #include "net/link_address.h"
 
 /* The bits of a packet's or a connection's mark that name its uplink. */
@@ -39,16 +37,15 @@ struct route_rule_list {
 };
 
 /* Everyone's default routes, in every table. */
-/* Each parser adds what @reply describes to the list at @arg. */
-int route_parse(struct nlmsghdr *reply, void *arg);
 int route_list(struct route_list *list);
+int route_parse(struct nlmsghdr *reply, void *arg);
 bool route_equal(const struct route *a, const struct route *b);
 int route_add(const struct route *route);
 int route_delete(const struct route *route);
 
 /* Only rostick's own. */
-int route_rule_parse(struct nlmsghdr *reply, void *arg);
 int route_rule_list(struct route_rule_list *list);
+int route_rule_parse(struct nlmsghdr *reply, void *arg);
 bool route_rule_equal(const struct route_rule *a, const struct route_rule *b);
 int route_rule_add(const struct route_rule *rule);
 int route_rule_delete(const struct route_rule *rule);
