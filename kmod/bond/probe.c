@@ -24,6 +24,7 @@
 
 #include "probe.h"
 #include "stripe.h"
+#include "vlan.h"
 
 #define SILENT_ROUNDS 3
 #define STRIPED_MOVES 3
@@ -147,11 +148,6 @@ static void receive_arp(struct probe *probe, const struct arp_frame *arp)
 		}
 	}
 	spin_unlock(&probe->lock);
-}
-
-static u16 vlan_of(const struct sk_buff *skb)
-{
-	return skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
 }
 
 bool probe_receive(struct probe *probe, const struct sk_buff *skb,

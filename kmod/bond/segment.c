@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lengths from the wire decide only how long a frame waits, never an access. */
-#include <linux/if_vlan.h>
 #include <linux/tcp.h>
 #include <net/ip.h>
 #include <net/ipv6.h>
 
 #include "segment.h"
+#include "vlan.h"
 
 /* Where the TCP header starts, and where the packet says that it ends. */
 struct extent {
@@ -74,8 +74,7 @@ bool segment_parse(const struct sk_buff *skb, struct segment *segment)
 		return false;
 	segment->key.source_port = tcp->source;
 	segment->key.destination_port = tcp->dest;
-	segment->key.vlan =
-		skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
+	segment->key.vlan = vlan_of(skb);
 	segment->seq = ntohl(tcp->seq);
 	segment->end = segment->seq + (extent.end - data) + tcp->syn + tcp->fin;
 	segment->boundary = tcp->syn || tcp->rst;

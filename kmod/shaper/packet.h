@@ -9,6 +9,7 @@
 #include <net/ip.h>
 
 #include "shaper.h"
+#include "vlan.h"
 
 /* Kept with a packet while it waits. */
 struct packet_cb {
@@ -67,7 +68,7 @@ static inline u16 packet_frames(const struct sk_buff *skb)
 /* Step over the link's headers, the first of which has been pulled. */
 static __always_inline u16 packet_unwrap(struct sk_buff *skb, ktime_t now)
 {
-	u16 vlan = skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
+	u16 vlan = vlan_of(skb);
 	u32 end = ETH_HLEN;
 
 	if (unlikely(packet_u16(skb, end - 2) == ETH_P_8021Q) &&

@@ -13,7 +13,7 @@
 static unsigned int stamp_arrival(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
 {
-	u16 vlan = skb_vlan_tag_present(skb) ? skb_vlan_tag_get_id(skb) : 0;
+	u16 vlan = vlan_of(skb);
 	struct shaper *q = priv;
 	u32 uplink = READ_ONCE(q->tables->uplink_of[vlan]);
 
