@@ -20,9 +20,11 @@ struct reading {
 };
 
 static struct nl_msg *request_new(int type, int flags, int ifindex,
-				  uint32_t parent)
+				  uint32_t parent, uint32_t handle)
 {
-	struct tcmsg header = { .tcm_ifindex = ifindex, .tcm_parent = parent };
+	struct tcmsg header = { .tcm_ifindex = ifindex,
+				.tcm_parent = parent,
+				.tcm_handle = handle };
 	struct nl_msg *request = nlmsg_alloc_size(REQUEST_SIZE);
 
 	if (!request)
@@ -106,7 +108,6 @@ static int apply(int ifindex, uint32_t handle,
 		 const struct shaper_config *config)
 {
 	struct nl_msg *request;
-	struct tcmsg *header;
 	struct nlattr *options;
 
 	if (config->uplink_count > ROSTICK_MAX_UPLINKS ||
@@ -117,11 +118,9 @@ static int apply(int ifindex, uint32_t handle,
 			ROSTICK_MAX_UPLINKS, ROSTICK_MAX_CAPS);
 	}
 	request = request_new(RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE,
-			      ifindex, TC_H_ROOT);
+			      ifindex, TC_H_ROOT, handle);
 	if (!request)
 		return error_set("out of memory");
-	header = nlmsg_data(nlmsg_hdr(request));
-	header->tcm_handle = handle;
 	nla_put_string(request, TCA_KIND, ROSTICK_QDISC_KIND);
 	options = nest_start(request, TCA_OPTIONS);
 	put_config(request, config);
@@ -143,7 +142,7 @@ int shaper_attach(int ifindex, const struct shaper_config *config)
 int shaper_adapt(int ifindex, uint16_t vlan, uint64_t down, uint64_t up)
 {
 	struct nl_msg *request =
-		request_new(RTM_NEWQDISC, 0, ifindex, TC_H_ROOT);
+		request_new(RTM_NEWQDISC, 0, ifindex, TC_H_ROOT, 0);
 	struct nlattr *options, *rates;
 
 	if (!request)
@@ -175,8 +174,10 @@ static int read_reply(struct nlmsghdr *reply, void *arg)
 
 static int dump(int type, struct reading *reading)
 {
-	if (netlink_request(request_new(type, NLM_F_DUMP, reading->ifindex, 0),
-			    read_reply, reading))
+	struct nl_msg *request =
+		request_new(type, NLM_F_DUMP, reading->ifindex, 0, 0);
+
+	if (netlink_request(request, read_reply, reading))
 		return error_prefix("cannot read the shaper");
 	return reading->found;
 }
