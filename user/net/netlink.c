@@ -7,6 +7,8 @@
 #include "error.h"
 #include "net/netlink.h"
 
+#define DUMP_TRIES 20
+
 static struct nl_sock *route_socket;
 
 struct nl_sock *netlink_socket(void)
@@ -82,13 +84,36 @@ static int dump_result(const struct nlmsghdr *reply)
 	return error_errno("the kernel's list is incomplete");
 }
 
-/* Reads to the end even after a failure, so the next request starts clean. */
-static int receive(uint32_t sequence, netlink_reply_fn on_reply, void *arg)
+/* The replies to one request, end to end. */
+struct answer {
+	unsigned char *bytes;
+	size_t size;
+	bool whole;
+	bool interrupted; /* the list changed meanwhile, so it may have holes */
+};
+
+static int keep_reply(struct answer *answer, const struct nlmsghdr *reply)
 {
-	bool done = false;
+	const size_t size = answer->size + NLMSG_ALIGN(reply->nlmsg_len);
+	unsigned char *bytes = realloc(answer->bytes, size);
+
+	answer->whole = reply->nlmsg_type == NLMSG_DONE ||
+			reply->nlmsg_type == NLMSG_ERROR;
+	answer->interrupted |= !!(reply->nlmsg_flags & NLM_F_DUMP_INTR);
+	if (!bytes)
+		return error_set("out of memory");
+	memcpy(bytes + answer->size, reply, reply->nlmsg_len);
+	answer->bytes = bytes;
+	answer->size = size;
+	return 0;
+}
+
+/* Reads to the end even after a failure, so the next request starts clean. */
+static int receive(uint32_t sequence, struct answer *answer)
+{
 	int err = 0;
 
-	while (!done) {
+	while (!answer->whole) {
 		struct sockaddr_nl sender;
 		unsigned char *buffer = NULL;
 		int left = nl_recv(route_socket, &sender, &buffer, NULL);
@@ -97,39 +122,61 @@ static int receive(uint32_t sequence, netlink_reply_fn on_reply, void *arg)
 			return error_set("cannot read from the kernel: %s",
 					 nl_geterror(left));
 		for (struct nlmsghdr *reply = (struct nlmsghdr *)buffer;
-		     nlmsg_ok(reply, left); reply = nlmsg_next(reply, &left)) {
-			if (sender.nl_pid || reply->nlmsg_seq != sequence)
-				continue;
-			done = reply->nlmsg_type == NLMSG_DONE ||
-			       reply->nlmsg_type == NLMSG_ERROR;
-			if (!err && reply->nlmsg_type == NLMSG_ERROR)
-				err = netlink_refusal(reply);
-			else if (!err && done)
-				err = dump_result(reply);
-			else if (!err && on_reply)
-				err = on_reply(reply, arg);
-		}
+		     nlmsg_ok(reply, left); reply = nlmsg_next(reply, &left))
+			if (!sender.nl_pid && reply->nlmsg_seq == sequence)
+				err = keep_reply(answer, reply) ?: err;
 		free(buffer);
 	}
 	return err;
 }
 
+static int ask(struct nl_msg *request, struct answer *answer)
+{
+	for (int tries = 0; tries < DUMP_TRIES; tries++) {
+		int sent;
+
+		*answer = (struct answer){ .bytes = answer->bytes };
+		sent = nl_send_auto(route_socket, request);
+		if (sent < 0)
+			return error_set("cannot write to the kernel: %s",
+					 nl_geterror(sent));
+		if (receive(nlmsg_hdr(request)->nlmsg_seq, answer))
+			return -1;
+		if (!answer->interrupted)
+			return 0;
+	}
+	errno = EAGAIN;
+	return error_set("the network's settings keep changing; try again");
+}
+
+static int hand_over(const struct answer *answer, netlink_reply_fn on_reply,
+		     void *arg)
+{
+	int left = (int)answer->size;
+
+	for (struct nlmsghdr *reply = (struct nlmsghdr *)answer->bytes;
+	     nlmsg_ok(reply, left); reply = nlmsg_next(reply, &left)) {
+		if (reply->nlmsg_type == NLMSG_ERROR)
+			return netlink_refusal(reply);
+		if (reply->nlmsg_type == NLMSG_DONE)
+			return dump_result(reply);
+		if (on_reply && on_reply(reply, arg))
+			return -1;
+	}
+	return 0;
+}
+
 int netlink_request(struct nl_msg *request, netlink_reply_fn on_reply,
 		    void *arg)
 {
+	struct answer answer = { 0 };
 	int err = -1;
 
 	if (!request)
 		return error_set("out of memory");
-	if (netlink_socket()) {
-		err = nl_send_auto(route_socket, request);
-		if (err < 0)
-			err = error_set("cannot write to the kernel: %s",
-					nl_geterror(err));
-		else
-			err = receive(nlmsg_hdr(request)->nlmsg_seq, on_reply,
-				      arg);
-	}
+	if (netlink_socket() && !ask(request, &answer))
+		err = hand_over(&answer, on_reply, arg);
+	free(answer.bytes);
 	nlmsg_free(request);
 	return err;
 }

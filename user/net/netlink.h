@@ -16,7 +16,8 @@ void netlink_close(void);
 /*
  * Send @request, free it, and pass the replies to @on_reply, which may be NULL.
  * A NULL @request is reported as lack of memory. On a refusal, errno is the
- * kernel's code and the recorded error is its explanation.
+ * kernel's code and the recorded error is its explanation. A list that changes
+ * while it is being read is asked for again.
  */
 int netlink_request(struct nl_msg *request, netlink_reply_fn on_reply,
 		    void *arg);
