@@ -18,6 +18,7 @@
 /* Enough to believe: a few bursts, or a long wait for them. */
 #define ENOUGH_BYTES SZ_128K
 #define ENOUGH_NS (16 * NSEC_PER_MSEC)
+#define BUSY_PS (NSEC_PER_MSEC * (u64)PSEC_PER_NSEC)
 #define LONGEST_NS NSEC_PER_SEC
 /* The estimate of a member that gets nothing doubles in about three seconds. */
 #define AGE_SHIFT 32
@@ -118,11 +119,19 @@ static void estimate(struct drain *drain, u64 busy_ns)
 	}
 }
 
+/* On a slow link, a frame or two are a long queue already. */
+static bool is_busy(const struct drain *drain, u32 backlog)
+{
+	return backlog >= DRAIN_BUSY_BYTES ||
+	       (backlog >= ETH_DATA_LEN &&
+		(u64)backlog * drain->cost >= BUSY_PS);
+}
+
 void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
 {
 	const s64 left = drain->backlog + drain->handed - backlog;
-	const bool was_busy = drain->backlog >= DRAIN_BUSY_BYTES;
-	const bool busy = backlog >= DRAIN_BUSY_BYTES;
+	const bool was_busy = is_busy(drain, drain->backlog);
+	const bool busy = is_busy(drain, backlog);
 	const u64 waited_ns = drain->waited_ns;
 	u64 busy_ns = min_t(u64, waited_ns + elapsed_ns, LONGEST_NS);
 

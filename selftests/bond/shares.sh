@@ -50,13 +50,18 @@ test_follow_cards_that_push_back() {
 	expect_rate 118
 }
 
-# Now and then the slow member is tried again, and the flow waits for it.
+# The slow member is given a frame or two at a time, and is measured by those.
 test_a_crawling_member_costs_little() {
 	pair_links 2
 	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
 	pair rostick rostick
 	download --time 3
-	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((95000 * 1448 / 1514)) -
+	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((98000 * 1448 / 1514)) -
+	expect_between "its measured rate" "$(bond_query a .members[1].rate)" 0.5e6 3e6
+
+	pair_shape 'rate 20mbit delay 50us' 'rate 20mbit delay 2ms'
+	download --warmup 3
+	expect_rate 40
 }
 
 # The queues are in the switch, where the sender cannot see them.
