@@ -4,11 +4,12 @@
  * with a ring of limited size and byte queue limits, drained at a wire's speed.
  *
  * "ip link add NAME group CABLE type rostick_nic" makes one at a free end of that
- * cable, from 0 to 7. Each card has three controls in sysfs:
+ * cable, from 0 to 7. Each card has four controls in sysfs:
  *
  *   mbit      the wire's speed
  *   stalled   a bit for each transmit queue that completes nothing
  *   scatter   if set, frames reach the far end with most of their bytes in pages
+ *   share     if set, the card keeps a reference to the last frame that it sent
  */
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
@@ -26,6 +27,7 @@ enum control {
 	MBIT,
 	STALLED,
 	SCATTER,
+	SHARE,
 	CONTROLS
 };
 
@@ -35,6 +37,7 @@ struct nic {
 	u32 socket;
 	spinlock_t lock; /* for the rest */
 	struct sk_buff_head rings[QUEUES];
+	struct sk_buff *shared;
 	bool sending;
 	s64 credit; /* bits */
 	u32 turn;
@@ -68,7 +71,13 @@ static struct sk_buff *scatter(struct sk_buff *skb)
 	return copy;
 }
 
-static void deliver(const struct nic *nic, struct sk_buff *skb)
+static void share(struct nic *nic, struct sk_buff *skb)
+{
+	consume_skb(nic->shared);
+	nic->shared = skb ? skb_get(skb) : NULL;
+}
+
+static void deliver(struct nic *nic, struct sk_buff *skb)
 {
 	struct net_device *far;
 
@@ -76,11 +85,14 @@ static void deliver(const struct nic *nic, struct sk_buff *skb)
 	skb->tc_index = 0;
 	skb_clear_hash(skb);
 	skb_set_queue_mapping(skb, 0);
+	if (nic->controls[SHARE])
+		share(nic, skb);
+	else if (nic->controls[SCATTER])
+		skb = scatter(skb);
 	rcu_read_lock();
 	far = rcu_dereference(sockets[nic->socket ^ 1]);
 	if (far && skb->len >= ETH_HLEN)
-		dev_forward_skb(far,
-				nic->controls[SCATTER] ? scatter(skb) : skb);
+		dev_forward_skb(far, skb);
 	else
 		kfree_skb(skb);
 	rcu_read_unlock();
@@ -169,6 +181,7 @@ static int nic_stop(struct net_device *dev)
 		__skb_queue_purge(&nic->rings[i]);
 		netdev_tx_reset_queue(netdev_get_tx_queue(dev, i));
 	}
+	share(nic, NULL);
 	spin_unlock_bh(&nic->lock);
 	hrtimer_cancel(&nic->interrupt);
 	nic->sending = false;
@@ -215,6 +228,7 @@ static struct device_attribute control_files[CONTROLS] = {
 	[MBIT] = __ATTR(mbit, 0200, NULL, control_store),
 	[STALLED] = __ATTR(stalled, 0200, NULL, control_store),
 	[SCATTER] = __ATTR(scatter, 0200, NULL, control_store),
+	[SHARE] = __ATTR(share, 0200, NULL, control_store),
 };
 
 static ssize_t control_store(struct device *device,
@@ -235,7 +249,8 @@ static ssize_t control_store(struct device *device,
 
 static struct attribute *controls[] = { &control_files[MBIT].attr,
 					&control_files[STALLED].attr,
-					&control_files[SCATTER].attr, NULL };
+					&control_files[SCATTER].attr,
+					&control_files[SHARE].attr, NULL };
 static const struct attribute_group control_group = { .attrs = controls };
 
 static void nic_setup(struct net_device *dev)

@@ -35,7 +35,7 @@ house_trunk() {
 	nic_add router eth0
 }
 
-# nic NAMESPACE DEVICE mbit|stalled|scatter NUMBER
+# nic NAMESPACE DEVICE mbit|stalled|scatter|share NUMBER
 nic() {
 	on "$1" tee "/sys/class/net/$2/$3" <<<"$4" >/dev/null
 }
