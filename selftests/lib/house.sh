@@ -42,6 +42,22 @@ figure() {
 	fi
 }
 
+# contend down|up FLOWS PC_SERVER HOG_SERVER OPTION...: two flows from "pc" beside
+# FLOWS from "hog". Sets pc's PC_PERCENT and PC_RTT_P95_US, and BOTH_KBIT.
+# shellcheck disable=SC2034 # for those who source this
+contend() {
+	local pc kbit
+
+	on hog traffic run "$4" "--$1" "$2" "${@:5}" --probe 0 >hog &
+	pc=$(on pc traffic run "$3" "--$1" 2 "${@:5}")
+	wait $!
+	kbit=$(figure "$pc" "$1_kbit")
+	BOTH_KBIT=$(figure "$(<hog)" "$1_kbit")
+	((BOTH_KBIT += kbit))
+	PC_PERCENT=$(calc "100 * $kbit / $BOTH_KBIT")
+	PC_RTT_P95_US=$(figure "$pc" rtt_p95_us)
+}
+
 # batch PROGRAM NAMESPACE LINE...: run many ip, tc or bridge commands at once.
 batch() {
 	local IFS=$'\n'

@@ -24,20 +24,25 @@ isp_dhcp() {
 		--dhcp-option=option:dns-server,$ISP_DNS "$@"
 }
 
-# Sessions on line 1, for the account whose password is then in ./password.
-isp_pppoe() {
-	local escaped=${PPPOE_PASSWORD//\\/\\\\}
-
-	(umask 077 && printf '%s\r\n' "$PPPOE_PASSWORD" >password)
-	printf '"%s" * "%s" *\n' "$PPPOE_USER" "${escaped//\"/\\\"}" >/etc/ppp/chap-secrets
-	printf '%s\n' require-chap "ms-dns $ISP_DNS" +ipv6 "ifname session" nolog \
-		"lcp-echo-interval 5" "lcp-echo-failure 2" >isp.ppp
+# isp_pppoe_server PPPD_OPTION...: sessions on line 1.
+isp_pppoe_server() {
+	printf '%s\n' "$@" >isp.ppp
 	: >/etc/ppp/options
 	rm -f /etc/ppp/ip{,v6}-{up,down} /etc/ppp/ip-pre-up
 	ip -n isp address flush dev line1
 	# Newer flowtables leave checksums to the port, and this server needs them done.
 	on modem ethtool -K dsl1 tx off >/dev/null
 	on isp pppoe-server -I line1 -L 198.51.100.1 -R 198.51.100.2 -N 1 -O "$PWD/isp.ppp"
+}
+
+# Those, for the account whose password is then in ./password.
+isp_pppoe() {
+	local escaped=${PPPOE_PASSWORD//\\/\\\\}
+
+	(umask 077 && printf '%s\r\n' "$PPPOE_PASSWORD" >password)
+	printf '"%s" * "%s" *\n' "$PPPOE_USER" "${escaped//\"/\\\"}" >/etc/ppp/chap-secrets
+	isp_pppoe_server require-chap "ms-dns $ISP_DNS" +ipv6 "ifname session" nolog \
+		"lcp-echo-interval 5" "lcp-echo-failure 2"
 }
 
 # isp_prefix DEVICE: delegate 2001:db8:4200::/56 there, and advertise a route.

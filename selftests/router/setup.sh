@@ -155,19 +155,15 @@ test_sixty_four_lans_on_a_port_with_a_long_name() {
 }
 
 test_hosts_and_lans_share_the_line_fairly() {
-	local light heavy way
+	local way
 
-	house_host tv 30
+	house_host hog 30
 	house_line_rate 1 30mbit 20mbit
 	set_up 20 30 --down 28500kbit --up 19mbit --overhead 14
 	for way in down up; do
-		on tv traffic run "$SERVER" "--$way" 24 --warmup 3 --time 3 >heavy &
-		light=$(on pc traffic run "$SERVER" "--$way" 2 --warmup 3 --time 3)
-		wait $!
-		heavy=$(figure "$(<heavy)" "${way}_kbit")
-		expect_between "delay, $way" "$(figure "$light" rtt_p95_us)" 20000 40000
-		light=$(figure "$light" "${way}_kbit")
-		expect_between "the light host's share, $way" "$(calc "100 * $light / ($light + $heavy)")" 45 55
+		contend "$way" 24 "$SERVER" "$SERVER" --warmup 3 --time 3
+		expect_between "delay, $way" "$PC_RTT_P95_US" 20000 40000
+		expect_between "the light host's share, $way" "$PC_PERCENT" 45 55
 	done
 	expect_match "flow offload" "$(on router cat /proc/net/nf_conntrack)" OFFLOAD
 }

@@ -16,17 +16,11 @@ has_session() {
 	[[ $(ip -n isp -6 address show dev session -tentative 2>&1) == *fe80* ]]
 }
 
-# expect_fair SERVER DIRECTION: between pc's 2 flows and tv's 12, at low delay.
+# expect_fair SERVER DIRECTION
 expect_fair() {
-	local light heavy
-
-	on tv traffic run "$1" "--$2" 12 --ecn --time 6 >heavy &
-	light=$(on pc traffic run "$1" "--$2" 2 --ecn --time 6)
-	wait $!
-	heavy=$(figure "$(<heavy)" "$2_kbit")
-	expect_between "delay, $2" "$(figure "$light" rtt_p95_us)" 20000 40000
-	light=$(figure "$light" "$2_kbit")
-	expect_between "share, $2" "$(calc "100 * $light / ($light + $heavy)")" 42 58
+	contend "$2" 12 "$1" "$1" --ecn --time 6
+	expect_between "delay, $2" "$PC_RTT_P95_US" 20000 40000
+	expect_between "share, $2" "$PC_PERCENT" 42 58
 }
 
 test_the_lan_works_while_the_modem_is_late() {
@@ -60,7 +54,7 @@ test_a_fussy_isp_gets_its_mac_class_and_priority() {
 test_pppoe_is_shaped_and_clamped_across_a_reconnect() {
 	local way
 
-	house_host tv 20
+	house_host hog 20
 	isp_pppoe
 	isp_dns
 	# Only the clamp can make room for PPPoE's header.

@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../lib/case.sh"
 # shellcheck source=selftests/lib/house.sh
 . "$SELFTESTS/lib/house.sh"
+# shellcheck source=selftests/lib/isp.sh
+. "$SELFTESTS/lib/isp.sh"
 
 # shape OPTION...: 1448 bytes of every 1514 that it counts are payload.
 shape() {
@@ -38,13 +40,8 @@ expect_flat_delay() {
 
 # expect_even_shares down|up PC_SERVER HOG_SERVER
 expect_even_shares() {
-	local few many
-
-	load hog "$3" "--$1" 24 --probe 0 --warmup 3 --time 4 &
-	load pc "$2" "--$1" 2 --probe 0 --warmup 3 --time 4
-	wait $!
-	few=$(got pc "$1_kbit") many=$(got hog "$1_kbit")
-	expect_between "$1: 2 flows beside 24, per cent" $((100 * few / (few + many))) 45 55
+	contend "$1" 24 "$2" "$3" --warmup 3 --time 4
+	expect_between "$1: 2 flows beside 24, per cent" "$PC_PERCENT" 45 55
 }
 
 test_hosts_get_even_shares_behind_nat_and_offload() {
@@ -161,15 +158,12 @@ test_the_stamp_survives_pppoe() {
 	house 100mbit 100mbit
 	house_host hog 20
 	house_router flowtable
-	: >/etc/ppp/options
-	rm -f /etc/ppp/ip-{up,pre-up}
-	echo noauth >/etc/ppp/pppoe-server-options
-	on modem ethtool -K dsl1 tx off >/dev/null
-	on isp pppoe-server -I line1 -L 100.64.0.1 -R 100.64.0.2
+	ip -n router address flush dev eth0.10
+	isp_pppoe_server noauth
 	on router pppd plugin pppoe.so nic-eth0.10 noauth noipdefault noipv6 updetach >/dev/null
 	ip -n router route replace default dev ppp0
 	shape wan 10 down 2mbit up 2mbit
-	expect_equal "address" "$(on pc traffic check "$SERVER")" 100.64.0.2
+	expect_equal "address" "$(on pc traffic check "$SERVER")" 198.51.100.2
 	load hog "$SERVER" --udp-up 2mbit --udp-flows 24 --probe 0 --warmup 1 --time 1 &
 	load pc "$SERVER" --udp-up 1500kbit --probe 0 --warmup 1 --time 1
 	wait $!

@@ -13,19 +13,13 @@ prepare() {
 
 # With no rates at all, the port is the bottleneck.
 test_a_slow_port_leaves_the_queue_to_the_shaper() {
-	local few many
-
 	house_host hog 20
 	nic router eth0 mbit 5
 	shaper add wan 10
-	on hog traffic run "$SERVER" --down 8 --probe 0 --time 3 >many &
-	few=$(on pc traffic run "$SERVER" --down 2 --time 3)
-	wait $!
-	many=$(figure "$(<many)" down_kbit)
-	expect_between "round trip" "$(figure "$few" rtt_p95_us)" 20000 40000
-	few=$(figure "$few" down_kbit)
-	expect_between "both hosts" $((few + many)) 4200 5000
-	expect_between "the share of 2 flows beside 8" $((100 * few / (few + many))) 43 57
+	contend down 8 "$SERVER" "$SERVER" --time 3
+	expect_between "round trip" "$PC_RTT_P95_US" 20000 40000
+	expect_between "both hosts" "$BOTH_KBIT" 4200 5000
+	expect_between "the share of 2 flows beside 8" "$PC_PERCENT" 43 57
 }
 
 # port_kbit SECONDS: what the port takes in that time from now.
