@@ -18,6 +18,11 @@ die() {
 	exit 1
 }
 
+# fingerprint WORD...: a short name for a cache entry that depends on WORDs.
+fingerprint() {
+	sha256sum <<<"$*" | cut -c1-12
+}
+
 # cached DIR COMMAND...: COMMAND fills DIR, unless an earlier run finished it.
 cached() {
 	local dir=$1 lock

@@ -14,11 +14,6 @@ bookworm | trixie) DEFAULT_SUITE=$HOST_SUITE ;;
 esac
 export DEFAULT_SUITE
 
-# fingerprint WORD...: a short name for a cache entry that depends on WORDs.
-fingerprint() {
-	sha256sum <<<"$*" | cut -c1-12
-}
-
 # debian_sources SUITE: its lines for sources.list.
 debian_sources() {
 	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'

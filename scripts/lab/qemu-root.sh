@@ -88,7 +88,7 @@ guest_modules() {
 	local dir
 
 	stock_image
-	dir=$STOCK_DIR/modules-$(fingerprint "$GUEST_MODULES")
+	dir=$STOCK_DIR/modules-$(fingerprint "$GUEST_MODULES" "$(declare -f pack_modules add_module)")
 	cached "$dir" pack_modules "$dir"
 	echo "$dir/initrd"
 }
