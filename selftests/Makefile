@@ -16,8 +16,10 @@ test-programs: $(O)/bin/rostick $(PLUGIN) $(TEST_TOOLS:%=$(O)/bin/%) $(HARNESS_S
 $(HARNESS_SOURCES:%.c=$(O)/%): $(O)/%: $(O)/%.o $(O)/librostick.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
+$(O)/selftests/%.o: private USER_CFLAGS += -Iselftests
+
 # The harness's macros shadow names, and compare signed with unsigned.
-$(HARNESS_SOURCES:%.c=$(O)/%.o): private USER_CFLAGS += -isystem $(KSELFTEST) -Iselftests \
+$(HARNESS_SOURCES:%.c=$(O)/%.o): private USER_CFLAGS += -isystem $(KSELFTEST) \
 	-Wno-shadow -Wno-sign-compare -Wno-missing-prototypes
 
 define test_tool

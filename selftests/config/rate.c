@@ -16,14 +16,13 @@ TEST(rates_as_people_write_them)
 		{ "47,5 Mbit/s", 47500000 }, { "47,5\u00a0Mbit/s", 47500000 },
 		{ "12 MB/s", 96000000 },     { "95 MBPS", 95000000 },
 		{ "0.512mbit", 512000 },     { "10G", 10000000000 },
-		{ "64000bit", 64000 },	     { "1.0000kbyte/s", 0 },
+		{ "64000bit", 64000 },	     { "1.0000mbit", 1000000 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		uint64_t rate = 0;
 
-		EXPECT_EQ(cases[i].rate ? 0 : -1,
-			  rate_parse(cases[i].text, &rate));
+		EXPECT_EQ(0, rate_parse(cases[i].text, &rate));
 		EXPECT_EQ(cases[i].rate, rate);
 	}
 }

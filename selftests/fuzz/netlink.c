@@ -135,7 +135,9 @@ static void read_shaper(struct recipe *recipe, int type, uint32_t handle,
 	if (result < 0)
 		require_clear_error();
 	else
-		require(shaper_config_equal(&config, &config));
+		require(config.uplink_count <= ROSTICK_MAX_UPLINKS &&
+			config.cap_count <= ROSTICK_MAX_CAPS &&
+			stats.host_count <= ROSTICK_MAX_HOSTS);
 	require(shaper_parse(reply, NULL, NULL) >= result);
 	free(reply);
 }
@@ -284,6 +286,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!size)
 		return 0;
+	/* That is slow, so it is left to a few short inputs. */
 	readings = data[0] >= UINT8_MAX - KINDS && size < 32 ?
 			   READINGS_FOR_OVERFLOW :
 			   1;

@@ -2,7 +2,7 @@
 /*
  * Preloaded into "rostick", this counts each thing that it does to the machine:
  * a netlink request that changes something, a sysctl, a file put in place, a
- * process started. At number SABOTAGE_FAIL, that one fails; at SABOTAGE_KILL,
+ * daemon started. At number SABOTAGE_FAIL, that one fails; at SABOTAGE_KILL,
  * the process is killed instead. Either way it first says "sabotaged".
  */
 #include <errno.h>
@@ -90,7 +90,7 @@ int rename(const char *from, const char *to)
 	return strikes() ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
-/* Each process that rostick starts begins with one. */
+/* process_start() begins with one. */
 int pipe2(int ends[2], int flags)
 {
 	return strikes() ? -1 : (int)syscall(SYS_pipe2, ends, flags);

@@ -11,10 +11,15 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "lib/checksum.h"
+
 /* A test names only the fields that matter to it. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #define MAX_FRAME 65600
+/* How a MAC address begins: a host's, and that of its far end. */
+#define HOST_PREFIX 0x02000001
+#define FAR_PREFIX 0x02000002
 
 /* The VLANs that frames arrive on. The rig passes each to its partner. */
 enum {
@@ -68,18 +73,9 @@ static inline uint32_t get32(const uint8_t *at)
 	return (uint32_t)get16(at) << 16 | get16(at + 2);
 }
 
-/* 0xffff for an even number of bytes that include their correct checksum. */
-static inline uint16_t ones_sum(const uint8_t *bytes, size_t size, uint32_t sum)
-{
-	for (size_t i = 0; i < size; i += 2)
-		sum += get16(bytes + i);
-	sum = (sum & 0xffff) + (sum >> 16);
-	return sum + (sum >> 16);
-}
-
 static inline void host_mac(uint8_t *mac, uint16_t host)
 {
-	put16(put32(mac, 0x02000001), host);
+	put16(put32(mac, HOST_PREFIX), host);
 }
 
 /* Offsets are in a frame whose tag has been taken off. */
@@ -105,7 +101,7 @@ static inline uint8_t *put_link(uint8_t *at, const struct frame *frame,
 	bool down = frame->vlan < LAN;
 
 	host_mac(at + (down ? 0 : ETH_ALEN), frame->host);
-	put16(put32(at + (down ? ETH_ALEN : 0), 0x02000002), frame->label);
+	put16(put32(at + (down ? ETH_ALEN : 0), FAR_PREFIX), frame->label);
 	at = put16(put16(at + 2 * ETH_ALEN, ETH_P_8021Q), frame->vlan);
 	if (!frame->pppoe)
 		return put16(at, frame->ipv6 ? ETH_P_IPV6 : ETH_P_IP);
@@ -129,7 +125,7 @@ static inline uint8_t *put_ip(uint8_t *ip, const struct frame *frame,
 	put16(put16(ip, 0x4500 | frame->tos), length);
 	put32(ip + 6, 0x40004000 | protocol);
 	put32(put32(ip + 12, 0xc6336402), 0xcb007102);
-	put16(ip + 10, ~ones_sum(ip, 20, 0));
+	put16(ip + 10, checksum(ip, 20));
 	return ip + 20;
 }
 
@@ -141,7 +137,7 @@ static inline void put_tcp(uint8_t *th, const struct segment *tcp)
 	put32(put32(th + 4, tcp->seq), tcp->ack);
 	put16(put16(th + 12, size / 4 << 12 | tcp->flags), tcp->window);
 	memcpy(th + 20, tcp->options, tcp->option_bytes);
-	put16(th + 16, ~ones_sum(th, size, 0));
+	put16(th + 16, checksum(th, size));
 }
 
 /* Returns the size, with the tag. */
@@ -159,6 +155,11 @@ static inline size_t frame_build(uint8_t *bytes, const struct frame *frame)
 	else
 		put16(l4 + 4, link + length - frame_l4_offset(frame));
 	return link + 4 + length;
+}
+
+static inline uint8_t frame_label(const uint8_t *bytes)
+{
+	return get16(bytes + (get32(bytes) == FAR_PREFIX ? 0 : ETH_ALEN) + 4);
 }
 
 static inline uint8_t frame_tos(const struct frame *frame, const uint8_t *bytes)

@@ -30,16 +30,18 @@ TEST(the_greatest_config_comes_back_whole)
 	rig.config.memory_limit = ROSTICK_MAX_MEMORY;
 	for (int i = 0; i < ROSTICK_MAX_UPLINKS; i++)
 		rig.config.uplinks[rig.config.uplink_count++] =
-			(struct shaper_uplink){ ROSTICK_MAX_VLAN - i,
-						ROSTICK_MAX_RATE,
-						ROSTICK_MIN_RATE + i,
-						true,
-						ROSTICK_MAX_OVERHEAD,
-						i,
-						i % 3,
-						i / 3,
-						i & 1,
-						i & 2 };
+			(struct shaper_uplink){
+				.vlan = ROSTICK_MAX_VLAN - i,
+				.down = ROSTICK_MAX_RATE,
+				.up = ROSTICK_MIN_RATE + i,
+				.overhead_given = true,
+				.overhead = ROSTICK_MAX_OVERHEAD,
+				.mpu = i,
+				.framing = i % 3,
+				.ack_thinning = i / 3,
+				.keep_mss = i & 1,
+				.trust_dscp = i & 2,
+			};
 	for (int i = 0; i < ROSTICK_MAX_CAPS; i++) {
 		struct shaper_cap *cap =
 			&rig.config.caps[rig.config.cap_count++];
@@ -72,33 +74,37 @@ TEST(uplinks_can_change_places)
 
 TEST(values_out_of_range_are_explained)
 {
-	static const struct shaper_config configs[] = {
-		{ .trunk_rate = ROSTICK_MAX_RATE + 1 },
-		{ .memory_limit = ROSTICK_MIN_MEMORY - 1 },
-		{ .memory_limit = ROSTICK_MAX_MEMORY + 1 },
-		{ .uplink_count = 1, { { 5, .up = ROSTICK_MIN_RATE - 1 } } },
-		{ .uplink_count = 1, { { 4095 } } },
-		{ .uplink_count = 1, { { 5, .overhead = 257 } } },
-		{ .uplink_count = 1, { { 5, .mpu = 257 } } },
-		{ .uplink_count = 1, { { 5, .framing = 3 } } },
-		{ .uplink_count = 2, { { 5 }, { 5 } } },
-		{ .cap_count = 1, { { .vlan = 5, .down = 1 } } },
-		{ .cap_count = 1, { { .vlan = 4095 } } },
-		{ .cap_count = 1, { { true, { 1, 0, 0x5e } } } },
-		{ .cap_count = 2, { { true, { 2 } }, { true, { 2 } } } },
-	};
-	static const char *const reasons[ARRAY_SIZE(configs)] = {
-		"to 100 Gbit/s",  "from 256 KiB", "to 256 MiB",
-		"from 64 kbit/s", "up to 4094",	  "256 bytes",
-		"256 bytes",	  "out of range", "twice",
-		"from 64 kbit/s", "up to 4094",	  "one device",
-		"twice",
+	static const struct {
+		const char *reason;
+		struct shaper_config config;
+	} cases[] = {
+		{ "to 100 Gbit/s", { .trunk_rate = ROSTICK_MAX_RATE + 1 } },
+		{ "from 256 KiB", { .memory_limit = ROSTICK_MIN_MEMORY - 1 } },
+		{ "to 256 MiB", { .memory_limit = ROSTICK_MAX_MEMORY + 1 } },
+		{ "from 64 kbit/s",
+		  { .uplink_count = 1,
+		    { { 5, .up = ROSTICK_MIN_RATE - 1 } } } },
+		{ "up to 4094", { .uplink_count = 1, { { 4095 } } } },
+		{ "256 bytes",
+		  { .uplink_count = 1, { { 5, .overhead = 257 } } } },
+		{ "256 bytes", { .uplink_count = 1, { { 5, .mpu = 257 } } } },
+		{ "out of range",
+		  { .uplink_count = 1, { { 5, .framing = 3 } } } },
+		{ "twice", { .uplink_count = 2, { { 5 }, { 5 } } } },
+		{ "from 64 kbit/s",
+		  { .cap_count = 1, { { .vlan = 5, .down = 1 } } } },
+		{ "up to 4094", { .cap_count = 1, { { .vlan = 4095 } } } },
+		{ "one device",
+		  { .cap_count = 1, { { true, { 1, 0, 0x5e } } } } },
+		{ "twice",
+		  { .cap_count = 2, { { true, { 2 } }, { true, { 2 } } } } },
 	};
 
 	rig_start(MBIT, MBIT);
-	for (size_t i = 0; i < ARRAY_SIZE(configs); i++)
-		EXPECT_TRUE(was_refused(shaper_apply(rig.ifindex, &configs[i]),
-					reasons[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_TRUE(
+			was_refused(shaper_apply(rig.ifindex, &cases[i].config),
+				    cases[i].reason));
 	EXPECT_TRUE(was_refused(shaper_adapt(rig.ifindex, LAN, MBIT, MBIT),
 				"existing uplink"));
 	EXPECT_TRUE(was_refused(shaper_adapt(rig.ifindex, 4094, MBIT, MBIT),

@@ -79,6 +79,20 @@ TEST(the_charge_is_the_same_in_any_wrapping)
 	EXPECT_EQ(6000, rig_read()->up.line_bytes);
 }
 
+/* From the WAN, so that the shaper looks for an MSS to lower. */
+static bool passes_unchanged(const uint8_t *bytes, size_t size)
+{
+	const size_t macs = 2 * ETH_ALEN;
+	struct arrival arrival;
+
+	rig_send_bytes(bytes, size, (struct virtio_net_hdr){});
+	sleep_for(10 * MSEC);
+	return rig_receive(&arrival) && arrival.size == size - 4 &&
+	       !memcmp(arrival.bytes, bytes, macs) &&
+	       !memcmp(arrival.bytes + macs, bytes + macs + 4,
+		       arrival.size - macs);
+}
+
 TEST(frames_that_are_cut_short_pass_as_they_are)
 {
 	const struct segment syn = { .flags = TH_SYN,
@@ -86,7 +100,6 @@ TEST(frames_that_are_cut_short_pass_as_they_are)
 				     .options = { 2, 4, 5, 180 } };
 	struct frame frame = { WAN, .tos = 1, .tcp = &syn };
 	uint8_t bytes[200];
-	int sent = 0;
 
 	rig_start(10 * MBIT, 500 * KBIT);
 	for (int kind = 0; kind < 4; kind++) {
@@ -95,12 +108,15 @@ TEST(frames_that_are_cut_short_pass_as_they_are)
 		frame.ipv6 = kind & 1;
 		frame.pppoe = kind & 2;
 		whole = frame_build(bytes, &frame);
-		for (size_t size = ETH_HLEN + 6; size < whole; size++, sent++)
+		for (size_t size = ETH_HLEN + 6; size < whole; size++) {
+			EXPECT_TRUE(passes_unchanged(bytes, size))
+			TH_LOG("kind %d, %zu bytes", kind, size);
+			/* And with its tag still in it, as an upload. */
 			ASSERT_EQ(size, send(rig.port, bytes, size, 0));
-		sleep_for(SEC);
+			EXPECT_EQ(1, rig_drain(10 * MSEC));
+		}
+		EXPECT_FALSE(passes_unchanged(bytes, whole));
 	}
-	EXPECT_EQ(sent, rig_read()->up.packets);
-	EXPECT_EQ(sent, rig_drain(0));
 }
 
 /* The rate at which a backlog of @count frames leaves, once it is under way. */
@@ -265,8 +281,9 @@ static int flows_on_other_queues(void)
 	if (setsockopt(tap, SOL_SOCKET, SO_ATTACH_FILTER, &filter,
 		       sizeof(filter)))
 		err(1, "cannot filter");
+	/* Behind a packet socket's tag, the kernel takes all flows for one. */
 	for (frame.port = 0; frame.port < 20; frame.port++)
-		send(rig.port, bytes, frame_build(bytes, &frame), 0);
+		send(rig.port, bytes + 4, frame_build(bytes, &frame) - 4, 0);
 	if (rig_drain(SEC) != 20)
 		errx(1, "frames were lost");
 	while (recv(tap, bytes, sizeof(bytes), MSG_DONTWAIT) > 0)

@@ -6,11 +6,11 @@ TEST(a_standing_queue_is_marked_if_it_can_be)
 {
 	rig_start(0, 2 * MBIT);
 	for (int kind = 0; kind < 5; kind++) {
-		struct stream streams[] = { { { LAN, .port = kind, .host = kind,
-						.tos = kind < 4 ? ECT0 : 0,
-						.ipv6 = kind & 1,
-						.pppoe = kind & 2 },
-					      2100 * KBIT } };
+		struct stream streams[] = {
+			{ { LAN, .host = kind, .tos = kind < 4 ? ECT0 : 0,
+			    .ipv6 = kind & 1, .pppoe = kind & 2 },
+			  2100 * KBIT }
+		};
 		uint64_t marks = rig_read()->up.marks;
 		int lost;
 
@@ -33,7 +33,7 @@ static int marks_in_burst(uint8_t tos, int count)
 	rig_send(&frame, count);
 	sleep_for(SEC);
 	for (; rig_receive(&arrival); count--) {
-		if (ones_sum(arrival.bytes + ETH_HLEN, 20, 0) != 0xffff)
+		if (checksum(arrival.bytes + ETH_HLEN, 20))
 			errx(1, "a header's checksum is wrong");
 		marked += frame_tos(&frame, arrival.bytes) == ECN_CE;
 	}

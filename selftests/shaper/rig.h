@@ -20,18 +20,16 @@
 #include <net/if.h>
 #include <sched.h>
 #include <sys/prctl.h>
-#include <time.h>
+#include <sys/uio.h>
 
 #include "array.h"
 #include "error.h"
 #include "frame.h"
+#include "lib/clock.h"
 #include "net/shaper.h"
 
 #define KBIT 1000ULL
 #define MBIT 1000000ULL
-#define USEC 1000LL
-#define MSEC 1000000LL
-#define SEC 1000000000LL
 
 #define EXPECT_BETWEEN(low, seen, high)           \
 	do {                                      \
@@ -59,21 +57,6 @@ static struct {
 	struct shaper_config config;
 	struct shaper_stats stats;
 } rig;
-
-static inline int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_REALTIME, &time);
-	return time.tv_sec * SEC + time.tv_nsec;
-}
-
-static inline void sleep_until(int64_t at)
-{
-	struct timespec time = { at / SEC, at % SEC };
-
-	clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &time, NULL);
-}
 
 static inline void sleep_for(int64_t time)
 {
@@ -167,14 +150,22 @@ static inline const struct shaper_uplink_stats *rig_read(void)
 	return rig.stats.uplinks;
 }
 
+static inline void rig_send_bytes(const uint8_t *bytes, size_t size,
+				  struct virtio_net_hdr offload)
+{
+	const struct iovec parts[] = { { &offload, sizeof(offload) },
+				       { (void *)bytes, size } };
+
+	if (writev(rig.wire, parts, ARRAY_SIZE(parts)) < 0)
+		err(1, "cannot send");
+}
+
 /* Frames that have room carry the time of sending after their headers. */
 static inline void rig_send(const struct frame *frame, int count)
 {
 	static uint8_t bytes[MAX_FRAME];
+	const size_t size = frame_build(bytes, frame);
 	struct virtio_net_hdr offload = {};
-	struct iovec parts[] = { { &offload, sizeof(offload) },
-				 { bytes, frame_build(bytes, frame) } };
-	struct msghdr message = { .msg_iov = parts, .msg_iovlen = 2 };
 	int64_t time = now();
 
 	memcpy(bytes + 4 + frame_headers(frame), &time, sizeof(time));
@@ -189,8 +180,7 @@ static inline void rig_send(const struct frame *frame, int count)
 			.csum_offset = 16,
 		};
 	while (count--)
-		if (sendmsg(rig.wire, &message, 0) < 0)
-			err(1, "cannot send");
+		rig_send_bytes(bytes, size, offload);
 }
 
 /* False if nothing more has come back yet. */
@@ -210,7 +200,7 @@ static inline bool rig_receive(struct arrival *arrival)
 	if (size < 0)
 		return false;
 	memcpy(&time, CMSG_DATA(control), sizeof(time));
-	arrival->at = time.tv_sec * SEC + time.tv_nsec;
+	arrival->at = from_timespec(time);
 	arrival->size = size - sizeof(offload);
 	return true;
 }

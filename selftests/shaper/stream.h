@@ -52,8 +52,7 @@ static inline void streams_collect(struct stream *streams, int64_t start,
 	struct arrival arrival;
 
 	while (rig_receive(&arrival)) {
-		bool down = arrival.bytes[3] == 1;
-		struct stream *stream = &streams[arrival.bytes[down ? 11 : 5]];
+		struct stream *stream = &streams[frame_label(arrival.bytes)];
 		const struct frame *frame = &stream->frame;
 		int64_t sent;
 

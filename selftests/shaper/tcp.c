@@ -26,8 +26,7 @@ static bool thinned(struct frame older, struct frame newer)
 	for (; rig_receive(&arrival); count++)
 		last = arrival;
 	if (count < 3 ||
-	    (older.port == newer.port &&
-	     get32(last.bytes + frame_l4_offset(&newer) + 8) != newer.tcp->ack))
+	    get32(last.bytes + frame_l4_offset(&newer) + 8) != newer.tcp->ack)
 		errx(1, "the newer ACK did not come last");
 	return count == 3;
 }
@@ -76,7 +75,7 @@ TEST(an_ack_with_news_is_never_dropped)
 	};
 	static const struct frame others[] = {
 		{ LAN, .tcp = &first, .length = 53 }, /* a byte of data */
-		{ LAN, .tcp = &first, .tos = 3 }, /* marked */
+		{ LAN, .tcp = &first, .tos = 2 }, /* another ECN field */
 		{ LAN, .tcp = &first, .port = 1 },
 		{ LAN, .tcp = &first, .host = 1 },
 	};
@@ -86,6 +85,9 @@ TEST(an_ack_with_news_is_never_dropped)
 		EXPECT_FALSE(segment_thinned(news[i], second))
 		TH_LOG("segment %zu", i);
 	}
+	/* Each congestion mark counts. */
+	EXPECT_FALSE(thinned((struct frame){ LAN, .tcp = &first, .tos = 3 },
+			     (struct frame){ LAN, .tcp = &second, .tos = 3 }));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		uint64_t before = rig_read()->up.acks_thinned;
 		struct frame newer = { LAN, .tcp = &second };
@@ -134,7 +136,7 @@ static int mss_after(struct frame frame, uint16_t mss, int padding)
 	frame.tcp = &syn;
 	rig_send(&frame, 1);
 	sleep_for(SEC);
-	if (!rig_receive(&arrival) || ones_sum(th, 28, 0) != 0xffff)
+	if (!rig_receive(&arrival) || checksum(th, 28))
 		errx(1, "the SYN was lost, or its checksum is wrong");
 	return get16(th + 20 + padding + 2);
 }

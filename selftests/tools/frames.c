@@ -29,6 +29,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "lib/checksum.h"
+
 #define DOWN_PER_TICK 24
 #define FRAMES_PER_TICK 36
 #define TRAIN 8
@@ -70,16 +72,6 @@ struct segment {
 	uint32_t length, seq, ack;
 	bool syn;
 };
-
-static __sum16 checksum(const void *data, size_t size, uint32_t sum)
-{
-	const uint8_t *bytes = data;
-
-	for (size_t i = 0; i < size; i += 2)
-		sum += bytes[i] << 8 | bytes[i + 1];
-	sum = (sum & 0xffff) + (sum >> 16);
-	return htons(~(sum + (sum >> 16)));
-}
 
 static void fill_network(struct frame *frame, enum direction way, uint8_t host,
 			 uint32_t length)
@@ -125,7 +117,8 @@ static void fill_tcp(struct frame *frame, enum direction way,
 	};
 	memcpy(frame->options, segment.syn ? opening : ordinary, 12);
 	frame->tcp.check =
-		checksum(addresses, 8 + 32, IPPROTO_TCP + segment.length - 20);
+		htons(checksum_fold(checksum_part(addresses, 8 + 32) +
+				    IPPROTO_TCP + segment.length - 20));
 }
 
 static void send_on_tick(struct generator *g)
@@ -148,8 +141,8 @@ static void emit(struct generator *g, enum direction way, uint32_t flow,
 	fill_network(frame, way, 2 + flow % g->hosts, segment.length);
 	frame->ip.protocol = g->tcp ? IPPROTO_TCP : IPPROTO_UDP;
 	frame->ip.check =
-		checksum((uint8_t *)frame + offsetof(struct frame, ip),
-			 sizeof(frame->ip), 0);
+		htons(checksum((uint8_t *)frame + offsetof(struct frame, ip),
+			       sizeof(frame->ip)));
 	frame->udp = (struct udphdr){ ports[way], ports[!way],
 				      htons(segment.length - 20), 0 };
 	if (g->tcp)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "frame.h"
+#include "lib/checksum.h"
 #include "noise.h"
 #include "random.h"
 
@@ -121,27 +122,17 @@ void frame_put_udp(struct frame *frame, uint16_t port)
 
 static uint32_t sum(const struct frame *frame, size_t from, size_t to)
 {
-	uint32_t total = 0;
-
-	for (size_t i = from; i < to; i++)
-		total += frame->bytes[i] << ((i - from) % 2 ? 0 : 8);
-	return total;
-}
-
-static uint16_t fold(uint32_t total)
-{
-	while (total >> 16)
-		total = (total & 0xffff) + (total >> 16);
-	return ~total;
+	return checksum_part(frame->bytes + from, to - from);
 }
 
 uint16_t frame_checksum(const struct frame *frame)
 {
 	const size_t addresses = frame->ip + (frame->ipv6 ? 8 : 12);
 
-	return fold(sum(frame, addresses, addresses + (frame->ipv6 ? 32 : 8)) +
-		    frame->protocol + frame->size - frame->transport +
-		    sum(frame, frame->transport, frame->size));
+	return checksum_fold(
+		sum(frame, addresses, addresses + (frame->ipv6 ? 32 : 8)) +
+		frame->protocol + frame->size - frame->transport +
+		sum(frame, frame->transport, frame->size));
 }
 
 void frame_end(struct frame *frame)
@@ -155,7 +146,7 @@ void frame_end(struct frame *frame)
 	} else {
 		set16(frame, frame->ip + 2, length);
 		set16(frame, frame->ip + 10,
-		      fold(sum(frame, frame->ip, frame->transport)));
+		      checksum_fold(sum(frame, frame->ip, frame->transport)));
 	}
 	if (frame->protocol == IPPROTO_TCP) {
 		set16(frame, frame->transport + 16, frame_checksum(frame));

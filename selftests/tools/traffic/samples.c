@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "clock.h"
+#include "lib/clock.h"
 #include "samples.h"
 
 void samples_add(struct samples *samples, int64_t value)

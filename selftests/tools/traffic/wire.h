@@ -8,7 +8,7 @@
 
 #include <netinet/in.h>
 
-#include "clock.h"
+#include "lib/clock.h"
 
 #define WIRE_MAGIC 0x74726166
 #define MAX_FLOWS 1000

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TRAFFIC_CLOCK_H
-#define TRAFFIC_CLOCK_H
+#ifndef ROSTICK_SELFTESTS_LIB_CLOCK_H
+#define ROSTICK_SELFTESTS_LIB_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
