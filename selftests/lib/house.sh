@@ -48,11 +48,11 @@ figure() {
 contend() {
 	local pc kbit
 
-	on hog traffic run "$4" "--$1" "$2" "${@:5}" --probe 0 >hog &
+	on hog traffic run "$4" "--$1" "$2" "${@:5}" --probe 0 >hog.run &
 	pc=$(on pc traffic run "$3" "--$1" 2 "${@:5}")
 	wait $!
 	kbit=$(figure "$pc" "$1_kbit")
-	BOTH_KBIT=$(figure "$(<hog)" "$1_kbit")
+	BOTH_KBIT=$(figure "$(<hog.run)" "$1_kbit")
 	((BOTH_KBIT += kbit))
 	PC_PERCENT=$(calc "100 * $kbit / $BOTH_KBIT")
 	PC_RTT_P95_US=$(figure "$pc" rtt_p95_us)

@@ -35,7 +35,7 @@ starve_each() {
 	echo 0 | tee "$FAULTS"slab/{verbose,times} >/dev/null
 	echo 100 >"$FAULTS"slab/probability
 	while "${@:2}"; do
-		echo $room >"$FAULTS"slab/space
+		echo "$room" >"$FAULTS"slab/space
 		echo 1 >"$FAULTS"slab/times
 		# Starting "sleep" would allocate.
 		read -rt "$1" -u "$idle" || true
