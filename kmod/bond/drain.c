@@ -18,10 +18,14 @@
 /* Enough to believe: a few bursts, or a long wait for them. */
 #define ENOUGH_BYTES SZ_128K
 #define ENOUGH_NS (16 * NSEC_PER_MSEC)
+/* A shorter queue says more about a link's latency than about its rate. */
+#define BUSY_BYTES SZ_8K
 #define BUSY_PS (NSEC_PER_MSEC * (u64)PSEC_PER_NSEC)
 #define LONGEST_NS NSEC_PER_SEC
 /* The estimate of a member that gets nothing doubles in about three seconds. */
 #define AGE_SHIFT 32
+/* A bound from one short wait is half forgotten in a tenth of a second. */
+#define FORGET_SHIFT 27
 
 #define PS_PER_BIT_SECOND (BITS_PER_BYTE * PSEC_PER_SEC)
 #define MIN_COST (PS_PER_BIT_SECOND / ROSTICK_BOND_MAX_RATE)
@@ -32,6 +36,7 @@ void drain_reset(struct drain *drain, u64 rate)
 	*drain = (struct drain){
 		.cost = clamp_t(u64, drain_invert(rate), MIN_COST, MAX_COST),
 	};
+	drain->nominal_cost = drain->cost;
 }
 
 static u32 driver_backlog(const struct netdev_queue *queue)
@@ -120,24 +125,26 @@ static void estimate(struct drain *drain, u64 busy_ns)
 }
 
 /* On a slow link, a frame or two are a long queue already. */
-static bool is_busy(const struct drain *drain, u32 backlog)
+bool drain_is_busy(const struct drain *drain)
 {
-	return backlog >= DRAIN_BUSY_BYTES ||
-	       (backlog >= ETH_DATA_LEN &&
-		(u64)backlog * drain->cost >= BUSY_PS);
+	const u32 backlog = drain->backlog;
+
+	return backlog >= BUSY_BYTES || (backlog >= ETH_DATA_LEN &&
+					 (u64)backlog * drain->cost >= BUSY_PS);
 }
 
 void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
 {
 	const s64 left = drain->backlog + drain->handed - backlog;
-	const bool was_busy = is_busy(drain, drain->backlog);
-	const bool busy = is_busy(drain, backlog);
+	const bool was_busy = drain_is_busy(drain);
 	const u64 waited_ns = drain->waited_ns;
 	u64 busy_ns = min_t(u64, waited_ns + elapsed_ns, LONGEST_NS);
+	bool busy;
 
 	drain->backlog = backlog;
 	drain->handed = 0;
 	drain->waited_ns = 0;
+	busy = drain_is_busy(drain);
 	if (!busy && (!was_busy || left <= 0))
 		return;
 	drain->drained += left;
@@ -161,9 +168,13 @@ void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
 /* Else a member that was once slow would never get the traffic to disprove it. */
 void drain_age(struct drain *drain, u64 elapsed_ns)
 {
-	if (!drain->measured)
-		return;
 	elapsed_ns = min_t(u64, elapsed_ns, WINDOW_NS);
+	if (!drain->measured) {
+		const u32 excess = drain->cost - drain->nominal_cost;
+
+		drain->cost -= (excess * elapsed_ns) >> FORGET_SHIFT;
+		return;
+	}
 	drain->busy_ns -= (drain->busy_ns * elapsed_ns) >> AGE_SHIFT;
 	estimate(drain, 0);
 }

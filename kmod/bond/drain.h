@@ -5,12 +5,10 @@
 #include <linux/math64.h>
 #include <linux/netdevice.h>
 
-/* A shorter queue says more about a link's latency than about its rate. */
-#define DRAIN_BUSY_BYTES 8192
-
 /* How fast one member empties its queue. The caller serialises access. */
 struct drain {
 	u32 cost; /* picoseconds per byte */
+	u32 nominal_cost; /* the least that it can be until it is measured */
 	u32 backlog; /* bytes, at the last sample */
 	s64 handed; /* bytes queued since then */
 	u64 waited_ns; /* with a queue, since bytes last left it */
@@ -34,6 +32,7 @@ static inline u64 drain_finish(const struct drain *drain, unsigned int bytes)
 
 void drain_reset(struct drain *drain, u64 rate);
 u32 drain_backlog(struct net_device *dev);
+bool drain_is_busy(const struct drain *drain);
 void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns);
 void drain_age(struct drain *drain, u64 elapsed_ns);
 

@@ -119,14 +119,12 @@ static bool sample_queues(struct stripe *stripe, u64 now)
 	stripe->sampled = now;
 	for_each_link(slot, stripe) {
 		struct stripe_link *link = &stripe->links[slot];
-		u32 backlog;
 
 		fixed |= link->fixed;
 		if (link->fixed)
 			continue;
-		backlog = link_backlog(link);
-		drain_sample(&link->drain, backlog, elapsed_ns);
-		queued |= backlog >= DRAIN_BUSY_BYTES;
+		drain_sample(&link->drain, link_backlog(link), elapsed_ns);
+		queued |= drain_is_busy(&link->drain);
 	}
 	if (queued && !fixed)
 		steer(stripe, elapsed_ns);

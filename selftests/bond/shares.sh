@@ -64,6 +64,21 @@ test_a_crawling_member_costs_little() {
 	expect_rate 40
 }
 
+# Too short to count as a measurement, and yet it makes the member look slow.
+test_a_hiccup_is_forgotten() {
+	pair_cards 100 100
+	pair rostick rostick --probe off
+	tc -n a qdisc add dev eth2 root netem delay 10ms
+	# Queues are looked at only while something is being sent.
+	on a ping -q -c 100 -i 0.002 "$B" &
+	sleep 0.05
+	on a ping -q -c 1 -s 30000 "$B"
+	wait $!
+	tc -n a qdisc del dev eth2 root
+	download --warmup 1 --time 0.3
+	expect_rate 196
+}
+
 # The queues are in the switch, where the sender cannot see them.
 test_given_rates_override() {
 	pair_links 2
