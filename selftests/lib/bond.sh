@@ -169,14 +169,17 @@ bond_open_accounts() {
 }
 
 # expect_bond_balance [on HOST]: after the longest hold, all that came in has gone up.
+# The kernel may take INNER_TAGS more tags off each frame in between.
 expect_bond_balance() {
-	local received passed
+	local received received_bytes passed passed_bytes
 
 	sleep 0.065
-	read -r _ _ received _ < <("$@" grep bond0: /proc/net/dev)
-	passed=$("$@" nft list chain netdev count in | grep -oP 'packets \K\d+')
+	read -r _ received_bytes received _ < <("$@" grep bond0: /proc/net/dev)
+	read -r passed _ passed_bytes < <("$@" nft list chain netdev count in | grep -oP 'packets \K.*')
 	expect_between "frames received" "$received" 100 -
 	expect_equal "frames passed up" "$passed" "$received"
+	expect_between "bytes missing, beyond Ethernet's header" \
+		$((received_bytes - passed_bytes - 14 * received)) 0 $((4 * ${INNER_TAGS-0} * received))
 	expect_equal "bytes held" \
 		"$("$@" rostick bond show --json | jq '.bonds[0].resequencer.memory_bytes')" 0
 }

@@ -34,7 +34,8 @@ starve_each() {
 	echo Y >"$FAULTS"slab/ignore-gfp-wait
 	echo 0 | tee "$FAULTS"slab/{verbose,times} >/dev/null
 	echo 100 >"$FAULTS"slab/probability
-	while "${@:2}"; do
+	while true; do
+		"${@:2}"
 		echo "$room" >"$FAULTS"slab/space
 		echo 1 >"$FAULTS"slab/times
 		# Starting "sleep" would allocate.

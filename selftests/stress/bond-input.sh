@@ -38,7 +38,7 @@ test_frames_and_sequence_numbers() {
 	wires_bond
 	bond_open_accounts
 	send_damaged
-	expect_bond_balance
+	INNER_TAGS=1 expect_bond_balance
 	for name in in_order held late losses timeouts; do
 		expect_between "$name" "$(wires_counter "$name")" 1 -
 	done

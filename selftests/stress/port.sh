@@ -16,10 +16,12 @@ test_a_slow_port_leaves_the_queue_to_the_shaper() {
 	house_host hog 20
 	nic router eth0 mbit 5
 	shaper add wan 10
+	open_accounts
 	contend down 8 "$SERVER" "$SERVER" --time 3
 	expect_between "round trip" "$PC_RTT_P95_US" 20000 40000
 	expect_between "both hosts" "$BOTH_KBIT" 4200 5000
 	expect_between "the share of 2 flows beside 8" "$PC_PERCENT" 43 57
+	expect_lanes_balance
 }
 
 # port_kbit SECONDS: what the port takes in that time from now.
@@ -53,6 +55,7 @@ test_the_routers_own_acks_count_against_the_limit() {
 	local held
 
 	shaper add wan 10 ack-thinning off
+	open_accounts
 	on router traffic run "$SERVER" --down 1 --probe 0 --warmup 0 --time 0.5 >/dev/null &
 	sleep 0.3
 	nic router eth0 stalled 1
@@ -63,18 +66,20 @@ test_the_routers_own_acks_count_against_the_limit() {
 	# A connection that cannot close would keep its namespace, and the cable.
 	nic router eth0 stalled 0
 	wait $!
-	sleep 1
+	expect_lanes_balance
 }
 
 test_the_other_transmit_queues_do_not_matter() {
 	local run
 
 	shaper add wan 10 down 4mbit up 4mbit
+	open_accounts
 	nic router eth0 stalled 0x1e
 	run=$(on pc traffic run "$SERVER" --udp-down 2mbit --udp-up 2mbit --udp-flows 16 \
 		--warmup 0.5 --time 0.5)
 	expect_equal "lost down" "$(figure "$run" udp_down_lost)" 0
 	expect_equal "lost up" "$(figure "$run" udp_up_lost)" 0
+	expect_balance
 }
 
 run_cases_with_nic "$@"
