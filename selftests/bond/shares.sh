@@ -55,7 +55,7 @@ test_a_crawling_member_costs_little() {
 	pair_links 2
 	pair_shape 'rate 100mbit delay 50us' 'rate 1mbit delay 400us'
 	pair rostick rostick
-	download --time 3
+	download --warmup 1 --time 3
 	expect_between "kbit/s" "$(figure "$RESULT" down_kbit)" $((98000 * 1448 / 1514)) -
 	expect_between "its measured rate" "$(bond_query a .members[1].rate)" 0.5e6 3e6
 
