@@ -165,14 +165,22 @@ void drain_sample(struct drain *drain, u32 backlog, u64 elapsed_ns)
 	estimate(drain, busy_ns);
 }
 
+/* What a wait has shown so far would also spoil the first measurement. */
+static void forget(struct drain *drain, u64 elapsed_ns)
+{
+	const u32 excess = drain->cost - drain->nominal_cost;
+
+	drain->cost -= (excess * elapsed_ns) >> FORGET_SHIFT;
+	drain->busy_ns -= (drain->busy_ns * elapsed_ns) >> FORGET_SHIFT;
+	drain->drained -= (drain->drained * (s64)elapsed_ns) >> FORGET_SHIFT;
+}
+
 /* Else a member that was once slow would never get the traffic to disprove it. */
 void drain_age(struct drain *drain, u64 elapsed_ns)
 {
 	elapsed_ns = min_t(u64, elapsed_ns, WINDOW_NS);
 	if (!drain->measured) {
-		const u32 excess = drain->cost - drain->nominal_cost;
-
-		drain->cost -= (excess * elapsed_ns) >> FORGET_SHIFT;
+		forget(drain, elapsed_ns);
 		return;
 	}
 	drain->busy_ns -= (drain->busy_ns * elapsed_ns) >> AGE_SHIFT;
