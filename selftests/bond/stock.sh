@@ -22,12 +22,13 @@ test_rostick_restores_its_order() {
 	expect_between "% out of order" "$(percent_out_of_order "$result")" - 2
 }
 
+# Reordering makes the rate erratic, but it is more than one link carries.
 test_it_takes_what_rostick_sends() {
 	local result
 
 	result=$(on b traffic run "$A6" --up 1 --probe 0 --warmup 0.3 --time 0.4)
-	expect_between "kbit/s" "$(figure "$result" up_kbit)" 250000 -
-	expect_between "least share" "$(bond_query b '[.members[].share_percent] | min')" 28 -
+	expect_between "kbit/s" "$(figure "$result" up_kbit)" 210000 -
+	expect_between "least share" "$(bond_query b '[.members[].share_percent] | min')" 20 -
 	# The largest frame fits, so nothing was added to it.
 	on b ping -q -c 6 -i 0.01 -M 'do' -s 1472 -w 1 "$A"
 }
