@@ -40,6 +40,7 @@ isp_pppoe() {
 	local escaped=${PPPOE_PASSWORD//\\/\\\\}
 
 	(umask 077 && printf '%s\r\n' "$PPPOE_PASSWORD" >password)
+	rm -f /etc/ppp/chap-secrets
 	printf '"%s" * "%s" *\n' "$PPPOE_USER" "${escaped//\"/\\\"}" >/etc/ppp/chap-secrets
 	isp_pppoe_server require-chap "ms-dns $ISP_DNS" +ipv6 "ifname session" nolog \
 		"lcp-echo-interval 5" "lcp-echo-failure 2"
