@@ -44,8 +44,8 @@ test_follow_cards_that_push_back() {
 
 	# Debian's default, which is often handed back a part of an aggregate.
 	batch tc a "qdisc replace dev eth"{1,2}" root fq_codel"
-	on a tee /sys/class/net/eth1/mbit <<<90 >/dev/null
-	on a tee /sys/class/net/eth2/mbit <<<30 >/dev/null
+	nic a eth1 mbit 90
+	nic a eth2 mbit 30
 	download --warmup 1 --time 0.5
 	expect_rate 118
 }
