@@ -36,6 +36,7 @@ TEST(refusals_name_the_remedy)
 		{ "95 furlongs", "unknown unit" },
 		{ "-5mbit", "not a rate" },
 		{ "", "not a rate" },
+		{ "1.0000kbyte/s", "use 64kbit to 100gbit" },
 		{ "63kbit", "use 64kbit to 100gbit" },
 		{ "99999999999999999999999gbit", "out of range" },
 	};

@@ -100,6 +100,7 @@ TEST(frames_that_are_cut_short_pass_as_they_are)
 				     .options = { 2, 4, 5, 180 } };
 	struct frame frame = { WAN, .tos = 1, .tcp = &syn };
 	uint8_t bytes[200];
+	int sent = 0;
 
 	rig_start(10 * MBIT, 500 * KBIT);
 	for (int kind = 0; kind < 4; kind++) {
@@ -108,7 +109,7 @@ TEST(frames_that_are_cut_short_pass_as_they_are)
 		frame.ipv6 = kind & 1;
 		frame.pppoe = kind & 2;
 		whole = frame_build(bytes, &frame);
-		for (size_t size = ETH_HLEN + 6; size < whole; size++) {
+		for (size_t size = ETH_HLEN + 6; size < whole; size++, sent++) {
 			EXPECT_TRUE(passes_unchanged(bytes, size))
 			TH_LOG("kind %d, %zu bytes", kind, size);
 			/* And with its tag still in it, as an upload. */
@@ -117,6 +118,7 @@ TEST(frames_that_are_cut_short_pass_as_they_are)
 		}
 		EXPECT_FALSE(passes_unchanged(bytes, whole));
 	}
+	EXPECT_EQ(sent, rig_read()->up.packets);
 }
 
 /* The rate at which a backlog of @count frames leaves, once it is under way. */
